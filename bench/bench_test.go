@@ -77,7 +77,10 @@ func TestReport(t *testing.T) {
 }
 
 func TestDataIsRepeatableAndRectangular(t *testing.T) {
-	fields := map[string]int{"users.tsv": 4, "transactions.tsv": 5, "orders.tsv": 24, "events.tsv": 8, "accounts.tsv": 3}
+	fields := map[string]int{
+		"users.tsv": 4, "transactions.tsv": 5, "orders.tsv": 24, "events.tsv": 8, "accounts.tsv": 3,
+		"groups.csv": 9, "x.csv": 7, "small.csv": 3, "medium.csv": 5, "big.csv": 7,
+	}
 	for _, name := range dataset.Names {
 		var dir string
 		var digests [2]digest
@@ -93,14 +96,18 @@ func TestDataIsRepeatableAndRectangular(t *testing.T) {
 		if digests[0] != digests[1] || digests[0].size == 0 {
 			t.Errorf("%s: %v, then %v", name, digests[0], digests[1])
 		}
-		tables, _ := filepath.Glob(filepath.Join(dir, "*.tsv"))
+		pattern, separator := "*.tsv", "\t"
+		if strings.HasPrefix(name, "h2o") {
+			pattern, separator = "*.csv", ","
+		}
+		tables, _ := filepath.Glob(filepath.Join(dir, pattern))
 		for _, table := range tables {
 			data, err := os.ReadFile(table)
 			if err != nil {
 				t.Fatal(err)
 			}
 			for line := range strings.Lines(string(data)) {
-				if want := fields[filepath.Base(table)]; strings.Count(line, "\t")+1 != want {
+				if want := fields[filepath.Base(table)]; strings.Count(line, separator)+1 != want {
 					t.Fatalf("%s: %q does not have %d fields", table, line, want)
 				}
 			}

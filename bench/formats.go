@@ -40,12 +40,8 @@ func byDuckDB(extension string) workload {
 }
 
 func onFiles(name, data, files string, lead float64) workload {
-	args, targets := "locations $out "+files, []target{beatenBy(lead)}
-	return workload{name: "formats/" + name, data: data, contenders: []contender{
-		ours("howdah", "$howdah run locations "+files+" $out --local", onDisk),
-		inPython("Polars", targets, python+"polars-streaming "+args, python+"polars-in-memory "+args),
-		inPython("DuckDB", targets, python+"duckdb "+args),
-	}}
+	return workload{name: "formats/" + name, data: data, contenders: withRivals("locations $out "+files, lead,
+		ours("howdah", "$howdah run locations "+files+" $out --local", onDisk))}
 }
 
 // A derivation is a file in $derived, and the command line that makes it as $file.

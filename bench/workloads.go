@@ -137,14 +137,18 @@ func inPython(name string, targets []target, forms ...string) contender {
 	return contender{name: name, forms: forms, peer: true, selfTimed: true, targets: targets}
 }
 
-// withEngines adds the local engines. Unless lead is 0, howdah should be that many times as fast as two of them.
+// withEngines is withRivals, and ClickHouse with no target.
 func withEngines(args string, lead float64, howdah ...contender) []contender {
+	return withRivals(args, lead, append(howdah, inPython("ClickHouse", nil, python+"clickhouse "+args))...)
+}
+
+// withRivals adds Polars and DuckDB. Unless lead is 0, howdah should be that many times as fast as both.
+func withRivals(args string, lead float64, others ...contender) []contender {
 	var targets []target
 	if lead > 0 {
 		targets = append(targets, beatenBy(lead))
 	}
-	return slices.Concat(howdah, []contender{
-		inPython("ClickHouse", nil, python+"clickhouse "+args),
+	return slices.Concat(others, []contender{
 		inPython("Polars", targets, python+"polars-streaming "+args, python+"polars-in-memory "+args),
 		inPython("DuckDB", targets, python+"duckdb "+args),
 	})

@@ -18,6 +18,7 @@ import (
 // Names lists the data sets.
 var Names = []string{
 	"tiny", "base", "wide", "str", "jeans", "text", "files", "events", "many-files", "base-tenfold", "text-tenfold", "csv", "gzip", "zstd",
+	"h2o-groups", "h2o-joins",
 }
 
 // A table is one file of a data set.
@@ -56,6 +57,10 @@ func tablesOf(name string, scale float64) ([]table, error) {
 		return smallFiles(r, scaled(50000)), nil
 	case "events":
 		return events(r, scaled(10e6)), nil
+	case "h2o-groups":
+		return []table{h2oGroups(r, scaled(16e6))}, nil
+	case "h2o-joins":
+		return h2oJoins(r, scaled(8e6)), nil
 	case "base-tenfold", "text-tenfold":
 		return tablesOf(strings.TrimSuffix(name, "-tenfold"), 10*scale)
 	}

@@ -2,13 +2,17 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/howdah-hadoop/howdah"
 	"github.com/howdah-hadoop/howdah/flow"
 	"github.com/howdah-hadoop/howdah/format"
 	"github.com/howdah-hadoop/howdah/jobs"
 )
 
-func main() { howdah.Main(locationsUnique, append(questionJobs(), sizesTyped)...) }
+func main() {
+	howdah.Main(locationsUnique, append(slices.Concat(eventJobs(), h2oJobs()), sizesTyped)...)
+}
 
 // locationsUnique is locations as Cascading's users write it.
 func locationsUnique(f *flow.Flow) {

@@ -16,7 +16,7 @@ var questions = map[string]func(events, accounts *flow.Pipe) *flow.Pipe{
 	"group-rows":   totalBy("page", "device", "id"),
 	"group-skew": func(events, _ *flow.Pipe) *flow.Pipe {
 		return events.GroupBy("page").Aggregate(flow.Max("clicks"), flow.Sum("price").As("cents")).
-			Insert("cents", flow.Col("cents").Mul(100).Round(0).Cast("int"))
+			Insert("cents", whole(flow.Col("cents").Mul(100)))
 	},
 	"filter": func(events, _ *flow.Pipe) *flow.Pipe {
 		return events.Where(flow.Col("clicks").Gt(12).And(flow.Col("search").Contains("ж"))).Project("id", "account", "search")
@@ -58,14 +58,24 @@ func totalBy(keys ...string) func(_, _ *flow.Pipe) *flow.Pipe {
 	}
 }
 
-func questionJobs() (jobs []func(*flow.Flow)) {
+// whole rounds a float to an int, which every engine spells in the same way.
+func whole(e flow.Expr) flow.Expr { return e.Round(0).Cast("int") }
+
+func eventJobs() (jobs []func(*flow.Flow)) {
 	for name, ask := range questions {
-		jobs = append(jobs, func(f *flow.Flow) {
-			f.Name(name)
+		jobs = append(jobs, questionJob(name, func(f *flow.Flow) *flow.Pipe {
 			events := f.Read(f.Arg("events"), format.TSV("id:int", "region", "device:int", "page", "account", "search", "clicks:int", "price:float"))
 			accounts := f.Read(f.Arg("accounts"), format.TSV("account", "name", "age:int"))
-			ask(events, accounts).Write(f.Arg("output"), format.TSV())
-		})
+			return ask(events, accounts)
+		}))
 	}
 	return jobs
+}
+
+// questionJob writes an answer as the peers do.
+func questionJob(name string, answer func(*flow.Flow) *flow.Pipe) func(*flow.Flow) {
+	return func(f *flow.Flow) {
+		f.Name(name)
+		answer(f).Write(f.Arg("output"), format.TSV())
+	}
 }

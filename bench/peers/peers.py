@@ -14,9 +14,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from pathlib import PurePath
 from typing import Any, Literal
 
-from questions import ACCOUNTS, EVENTS, QUESTIONS
+from questions import H2O_TABLES, LARGEST_TWO, QUESTIONS, TABLES
 
 SIZES = [f"size{i}" for i in range(13)]
 
@@ -29,6 +30,7 @@ class Table:
     columns: dict[str, str]
     separator: str = "\t"
     quote: str = ""
+    header: bool = False
 
     def __post_init__(self) -> None:
         if self.path.endswith(".csv"):
@@ -46,7 +48,8 @@ def tables(job: str, paths: list[str]) -> dict[str, Table]:
         sales = {"id": "int", "product": key, "buyer": key, "amount": "int", "item": "text"}
         return {"users": Table(paths[0], users), "sales": Table(paths[1], sales)}
     if job in QUESTIONS:
-        return {"events": Table(paths[0], EVENTS), "accounts": Table(paths[1], ACCOUNTS)}
+        named = {PurePath(path).stem: path for path in paths}
+        return {name: Table(path, TABLES[name], header=name in H2O_TABLES) for name, path in named.items()}
     if job == "sizes":
         texts = ["country" if i == 3 else f"field{i}" for i in range(11)]
         columns = dict.fromkeys(texts, "text") | dict.fromkeys(SIZES, "int")
@@ -64,7 +67,7 @@ def query(job: str, sources: dict[str, str], words: str = "") -> str:
         "wordcount": "SELECT word, count(*) FROM (SELECT {words} AS word FROM {lines}) GROUP BY word",
         "sort": "SELECT line FROM {lines} ORDER BY line",
         **QUESTIONS,
-    }[job.removesuffix("-text")].format(sums=sums, words=words, **sources)
+    }["locations" if job == "locations-text" else job].format(sums=sums, words=words, **sources)
 
 
 @contextmanager
@@ -90,7 +93,7 @@ def run_duckdb(job: str, inputs: dict[str, Table], output: str, **settings: str)
             return f"read_ndjson({literal(table.path)}, columns={columns})"
         return (
             f"read_csv({literal(table.path)}, delim='{table.separator}', quote='{table.quote}',"
-            f" escape='{table.quote}', header=false, auto_detect=false, columns={columns})"
+            f" escape='{table.quote}', header={table.header}, auto_detect=false, columns={columns})"
         )
 
     sources = {name: source(table) for name, table in inputs.items()}
@@ -133,13 +136,14 @@ def run_polars(engine: Literal["streaming", "in-memory"], job: str, inputs: dict
             table.path,
             separator=table.separator,
             quote_char=table.quote or None,
-            has_header=False,
+            has_header=table.header,
             schema=schema,
         )
 
     with timed():
-        if job == "top-per-group":
-            rows = scan("events").group_by("page").agg(pl.col("id").top_k(2)).explode("id")
+        if job in LARGEST_TWO:
+            name, key, value = LARGEST_TWO[job]
+            rows = scan(name).group_by(key).agg(pl.col(value).top_k(2)).explode(value)
         elif job in QUESTIONS:
             frames = pl.SQLContext({name: scan(name) for name in inputs})
             rows = frames.execute(query(job, {name: name for name in inputs}))
