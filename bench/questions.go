@@ -65,5 +65,6 @@ var clusterQuestions = suiteOf("cluster", eventQuestions, func(w *workload, q qu
 		ours("howdah on HDFS", q.command(), onHDFS),
 		ours("howdah on YARN", q.command()+" --run yarn", onHDFS),
 		q.onLocalFiles("howdah, local files"),
+		coldSpark(q.peerArgs(), beatenBy(20)),
 	}
 })

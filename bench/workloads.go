@@ -160,6 +160,13 @@ func spark(cold, warm []target) contender {
 	return c
 }
 
+// coldSpark runs a job only once, with the start of its JVM.
+func coldSpark(args string, targets ...target) contender {
+	c := inPython("Spark, cold", targets, python+"spark-cold "+args)
+	c.result = onHDFS
+	return c
+}
+
 func plainRead(targets ...target) contender {
 	forms := []string{"$howdah dfs -cat " + shop, "$gohdfs cat " + shop}
 	return contender{name: "plain read", forms: forms, result: nowhere, targets: targets}

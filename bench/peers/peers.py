@@ -3,8 +3,9 @@
     peers.py ENGINE JOB OUTPUT INPUT...
 
 writes tab-separated rows to OUTPUT and prints the seconds that it took, without Python's
-start-up and imports. Spark runs the job twice and prints both times. DuckDB's jobs copy-users
-and copy-transactions write that table in the format of OUTPUT's extension.
+start-up and imports. The engine spark runs the job twice and prints both times, and spark-cold
+runs it once. DuckDB's jobs copy-users and copy-transactions write that table in the format of
+OUTPUT's extension.
 """
 
 import os
@@ -160,7 +161,7 @@ def run_polars(engine: Literal["streaming", "in-memory"], job: str, inputs: dict
         rows.sink_csv(output, separator="\t", include_header=False, quote_style="never", engine=engine)
 
 
-def run_spark(job: str, inputs: dict[str, Table], output: str) -> None:
+def run_spark(runs: int, job: str, inputs: dict[str, Table], output: str) -> None:
     from pyspark.sql import SparkSession
 
     def run() -> Any:
@@ -181,7 +182,7 @@ def run_spark(job: str, inputs: dict[str, Table], output: str) -> None:
         result.write.csv(output, sep="\t", mode="overwrite")
         return spark
 
-    for _ in ("cold", "warm"):
+    for _ in range(runs):
         with timed():
             spark = run()
 
@@ -197,7 +198,8 @@ ENGINES: dict[str, Callable[[str, dict[str, Table], str], None]] = {
     "clickhouse": run_clickhouse,
     "polars-streaming": partial(run_polars, "streaming"),
     "polars-in-memory": partial(run_polars, "in-memory"),
-    "spark": run_spark,
+    "spark": partial(run_spark, 2),
+    "spark-cold": partial(run_spark, 1),
 }
 
 
