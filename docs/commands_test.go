@@ -11,7 +11,12 @@ import (
 	"github.com/howdah-hadoop/howdah/testenv"
 )
 
-var cluster = testenv.Share(testenv.Options{})
+var cluster = testenv.Share(testenv.Options{YARN: true, NodeManagers: 1, Settings: map[string]string{
+	// configuration.md submits to the queue etl.
+	"yarn.scheduler.capacity.root.queues":           "default,etl",
+	"yarn.scheduler.capacity.root.default.capacity": "50",
+	"yarn.scheduler.capacity.root.etl.capacity":     "50",
+}})
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
 
@@ -47,7 +52,7 @@ var (
 	command = regexp.MustCompile(`(?m)^(?:\$ )?(howdah (?:.*\\\n)*.*)$`)
 )
 
-// Every howdah command that a page shows must succeed on a real HDFS. Package yarn tests the other runner.
+// Every howdah command that a page shows must succeed on a real HDFS and YARN.
 func TestCommandsOfTheManual(t *testing.T) {
 	c := cluster.Get(t)
 	testenv.BuildHowdah(t)
@@ -82,7 +87,7 @@ func commandsOf(t *testing.T, name string) string {
 			if strings.HasPrefix(found[1], "howdah run locations") {
 				commands = append(commands, forgetResults)
 			}
-			commands = append(commands, strings.ReplaceAll(found[1], "--run yarn", "--run local"))
+			commands = append(commands, found[1])
 		}
 	}
 	if len(commands) == 0 {
