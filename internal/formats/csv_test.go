@@ -77,7 +77,9 @@ func checkCSV(t *testing.T, text string, split, chunk uint8) {
 	if strings.Contains(text, "\r") || strings.Contains(text, `"\N"`) {
 		return // encoding/csv has no lone CR, drops one in quotes, and does not say what was quoted
 	}
-	skipIfRefused(t, text)
+	if isRefused(text) {
+		return
+	}
 	oracle := csv.NewReader(strings.NewReader(text))
 	oracle.FieldsPerRecord = -1
 	var want, trapped []string

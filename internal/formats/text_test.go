@@ -208,21 +208,20 @@ func naiveRow(line string, fields []string, isNull func(i int) bool) (row, bad [
 	return []string{strings.Join(fields[:3], "|")}, nil
 }
 
-// skipIfRefused passes over what starts like a binary file or like UTF-16, with or without the line end that a reader adds.
-func skipIfRefused(t *testing.T, text string) {
-	t.Helper()
-	for _, seen := range []string{text, text + "\n"} {
-		if !strings.HasPrefix(seen, mark) && misleads([]byte(seen[:min(len(seen), signatureSize)])) {
-			t.Skip()
-		}
-	}
+// isRefused reports whether text starts like a binary file or like UTF-16, with or without the line end that a reader adds.
+func isRefused(text string) bool {
+	return slices.ContainsFunc([]string{text, text + "\n"}, func(seen string) bool {
+		return !strings.HasPrefix(seen, mark) && misleads([]byte(seen[:min(len(seen), signatureSize)]))
+	})
 }
 
 func FuzzTSV(f *testing.F) {
 	f.Add("a\tb\tc\r\n\t\t\n\\N\t\t\"\t\t\r1\t2\n \n1\t2\t3\t4", uint8(5), uint8(3))
 	f.Fuzz(func(t *testing.T, text string, split, chunk uint8) {
 		text = "1\t2\t3\n" + text // which is no header
-		skipIfRefused(t, text)
+		if isRefused(text) {
+			return
+		}
 		var want, trapped []string
 		for _, line := range naiveLines(text) {
 			fields := strings.Split(line, "\t")
@@ -240,7 +239,9 @@ func FuzzTSV(f *testing.F) {
 func FuzzLines(f *testing.F) {
 	f.Add(mark+"a\r\n\rb\n\nc", uint8(2), uint8(0), uint8(1))
 	f.Fuzz(func(t *testing.T, text string, split, chunk, skip uint8) {
-		skipIfRefused(t, text)
+		if isRefused(text) {
+			return
+		}
 		want := naiveLines(text)
 		spec := plainLines.saved(Reading{SkipLines: int(skip % 4)})
 		got, err := textScan{spec: spec, wanted: []string{"line"}, split: int(split), chunk: 1 + int(chunk)}.read(text)
