@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/howdah-hadoop/howdah"
 	"github.com/howdah-hadoop/howdah/flow"
 	"github.com/howdah-hadoop/howdah/format"
 )
@@ -129,6 +130,31 @@ func TestAResultThatLostAPartIsNotUpToDate(t *testing.T) {
 	const job = "job locations u t out --parts 2 --resume --overwrite"
 	s.ok(job+"; "+job, "out is up to date")
 	s.prints("rm out/part-00001; "+job+"; sort out/part-*", locations, "read 8 rows")
+}
+
+func TestAnotherCodecInsideAFileIsNotUpToDate(t *testing.T) {
+	s := shop(t)
+	const job = "job convert u out.avro --resume --overwrite --compress "
+	s.ok(job+"snappy; "+job+"snappy", "out.avro is up to date")
+	s.prints(job+"zstd; grep -c zstandard out.avro", "1\n", "read 3 rows")
+}
+
+func TestAnotherDefaultIsNotUpToDate(t *testing.T) {
+	s := shop(t)
+	for _, run := range []struct {
+		today   string
+		skipped bool
+	}{{"monday", false}, {"monday", true}, {"tuesday", false}} {
+		stats := must(howdah.Run(t.Context(), func(f *flow.Flow) {
+			day := f.Option("day", run.today)
+			f.Read(s.dir+"/u", format.Lines()).Limit(1).
+				MapTo(func(struct{}) struct{ Day string } { return struct{ Day string }{day} }).
+				Write(s.dir+"/out/day.tsv", format.TSV())
+		}, "--local", "--resume", "--overwrite"))
+		if s.prints("cat out/day.tsv", run.today+"\n"); stats.Flows[0].Skipped != run.skipped {
+			t.Errorf("%+v gives %+v", run, stats.Flows)
+		}
+	}
 }
 
 func TestCascadeIsCheckedBeforeItStarts(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"encoding/json/v2"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/howdah-hadoop/howdah/hdfsio"
 	"github.com/howdah-hadoop/howdah/internal/exec"
+	"github.com/howdah-hadoop/howdah/internal/formats"
 	"github.com/howdah-hadoop/howdah/internal/plan"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
@@ -77,12 +79,13 @@ var programHash = sync.OnceValues(func() (uint64, error) {
 func (r *run) fingerprint(u *unit) (string, error) {
 	program, err := programHash()
 	hash := xxh3.New()
-	fmt.Fprintf(hash, "%d %q %q %q %v\n", program, r.draft.Name, r.draft.Given, r.Trap, plan.Text([]plan.Titled{{Plan: u.plan}}))
+	fmt.Fprintf(hash, "%d %q %q %q %v\n", program, r.draft.Name, r.argumentValues(), r.Trap, plan.Text([]plan.Titled{{Plan: u.plan}}))
 	for _, scan := range plan.Ops[*plan.Scan](u.plan) {
-		err = cmp.Or(err, json.MarshalWrite(hash, scan.Format, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)))
+		err = cmp.Or(err, hashFormat(hash, scan.Format))
 		hashFiles(hash, scan.Files)
 	}
 	for _, w := range plan.Ops[*plan.Write](u.plan) {
+		err = cmp.Or(err, hashFormat(hash, w.Format))
 		fmt.Fprintln(hash, w.Codec, w.Parts)
 	}
 	for _, values := range plan.Ops[*plan.Values](u.plan) {
@@ -96,6 +99,20 @@ func (r *run) fingerprint(u *unit) (string, error) {
 		mark = checkpointMark
 	}
 	return fmt.Sprintf("%s%x\n", mark, hash.Sum128().Bytes()), err
+}
+
+// argumentValues includes the defaults, since one such as today's date changes between runs of one program.
+func (r *run) argumentValues() map[string]string {
+	values := map[string]string{}
+	for _, a := range r.draft.Arguments {
+		values[a.Name] = a.Default
+	}
+	maps.Copy(values, r.draft.Given)
+	return values
+}
+
+func hashFormat(hash io.Writer, format formats.Spec) error {
+	return json.MarshalWrite(hash, format, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }
 
 func hashFiles(hash io.Writer, files []hdfsio.File) {
