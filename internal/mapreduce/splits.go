@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/binary"
 	"maps"
-	"math/bits"
 	"slices"
 	"sort"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/howdah-hadoop/howdah/hdfsio"
+	"github.com/howdah-hadoop/howdah/internal/java"
 )
 
 const (
@@ -109,7 +109,7 @@ func (s Split) hosts(blocks map[string][]hdfsio.Block) []string {
 func encodeSplits(splits []Split, blocks map[string][]hdfsio.Block, linesURI string) map[string][]byte {
 	var lines []byte
 	entries := []byte("SPL\x00\x00\x00\x01")
-	meta := appendVInt([]byte("META-SPL\x01"), int64(len(splits)))
+	meta := java.AppendVint([]byte("META-SPL\x01"), len(splits))
 	for _, split := range splits {
 		var uri string
 		var start, end int64
@@ -122,25 +122,13 @@ func encodeSplits(splits []Split, blocks map[string][]hdfsio.Block, linesURI str
 			end = int64(len(lines) - 1)
 		}
 		hosts := split.hosts(blocks)
-		meta = appendVInt(meta, int64(len(hosts)))
+		meta = java.AppendVint(meta, len(hosts))
 		for _, host := range hosts {
-			meta = appendText(meta, host)
+			meta = java.AppendText(meta, host)
 		}
-		meta = appendVInt(appendVInt(meta, int64(len(entries))), split.bytes())
-		entries = appendText(appendText(entries, "org.apache.hadoop.mapred.FileSplit"), uri)
+		meta = java.AppendVint(java.AppendVint(meta, len(entries)), split.bytes())
+		entries = java.AppendText(java.AppendText(entries, "org.apache.hadoop.mapred.FileSplit"), uri)
 		entries = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(entries, uint64(start)), uint64(end-start))
 	}
 	return map[string][]byte{"job.split": entries, "job.splitmetainfo": meta, linesFile: lines}
-}
-
-func appendVInt(b []byte, n int64) []byte {
-	if n < 128 {
-		return append(b, byte(n))
-	}
-	size := (bits.Len64(uint64(n)) + 7) / 8
-	return append(append(b, byte(0x90-size)), binary.BigEndian.AppendUint64(nil, uint64(n))[8-size:]...)
-}
-
-func appendText(b []byte, text string) []byte {
-	return append(appendVInt(b, int64(len(text))), text...)
 }

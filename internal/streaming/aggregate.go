@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/howdah-hadoop/howdah/internal/java"
 )
 
 // aggregator folds the values of one key, which arrive sorted.
@@ -128,7 +130,7 @@ func (a *doubleSum) add(value []byte) error {
 	return nil
 }
 
-func (a *doubleSum) report(b []byte) []byte { return appendJavaDouble(b, float64(*a)) }
+func (a *doubleSum) report(b []byte) []byte { return java.AppendFloat(b, float64(*a), 64) }
 
 // stringExtreme compares as Java's strings do, by UTF-16 units.
 type stringExtreme struct {
@@ -186,29 +188,5 @@ func (h histogram) report(b []byte) []byte {
 		squares += float64((float64(n) - mean) * (float64(n) - mean)) // the conversion forbids a fused multiply-add
 	}
 	b = fmt.Appendf(b, "%d\t%d\t%d\t%d\t", len(counts), counts[0], counts[len(counts)/2], counts[len(counts)-1])
-	return appendJavaDouble(append(appendJavaDouble(b, mean), '\t'), math.Sqrt(squares/float64(len(counts))))
-}
-
-// appendJavaDouble writes x as Java's Double.toString does.
-func appendJavaDouble(b []byte, x float64) []byte {
-	format := byte('E')
-	switch size := math.Abs(x); {
-	case math.IsNaN(x):
-		return append(b, "NaN"...)
-	case math.IsInf(x, 1):
-		return append(b, "Infinity"...)
-	case math.IsInf(x, -1):
-		return append(b, "-Infinity"...)
-	case size == 0 || size >= 1e-3 && size < 1e7:
-		format = 'f'
-	}
-	digits, exponent, scientific := strings.Cut(strconv.FormatFloat(x, format, -1, 64), "E")
-	if b = append(b, digits...); !strings.Contains(digits, ".") {
-		b = append(b, ".0"...)
-	}
-	if scientific {
-		power, _ := strconv.ParseInt(exponent, 10, 64) // FormatFloat wrote it
-		b = strconv.AppendInt(append(b, 'E'), power, 10)
-	}
-	return b
+	return java.AppendFloat(append(java.AppendFloat(b, mean, 64), '\t'), math.Sqrt(squares/float64(len(counts))), 64)
 }

@@ -2,7 +2,6 @@ package streaming
 
 import (
 	"bytes"
-	"math"
 	"math/big"
 	"regexp"
 	"slices"
@@ -17,16 +16,6 @@ func TestSplitCommand(t *testing.T) {
 	got := splitCommand(`awk  -F'\t' "{ print 'é' }"x ''`)
 	if want := []string{"awk", "-F", `\t`, "{ print 'é' }", "x"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
-	}
-}
-
-func TestJavaDoubles(t *testing.T) {
-	for want, x := range map[string]float64{
-		"0.0": 0, "23.0": 23, "0.001": 1e-3, "9.0E-4": 9e-4, "9999999.5": 9999999.5, "-1.25E10": -1.25e10, "-Infinity": math.Inf(-1), "NaN": math.NaN(),
-	} {
-		if got := string(appendJavaDouble(nil, x)); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/howdah-hadoop/howdah/internal/formats/container"
+	"github.com/howdah-hadoop/howdah/internal/java"
 )
 
 // Print writes each record as Hadoop's shell does: a line in Avro's JSON encoding, which names a union's branch,
@@ -98,9 +99,9 @@ func (c *cursor) appendMembersJSON(dst []byte, n *node, depth int) []byte {
 
 func appendFloat(dst []byte, f float64, bits int) []byte {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
-		return append(container.AppendJavaFloat(append(dst, '"'), f, bits), '"')
+		return append(java.AppendFloat(append(dst, '"'), f, bits), '"')
 	}
-	return container.AppendJavaFloat(dst, f, bits)
+	return java.AppendFloat(dst, f, bits)
 }
 
 func appendKey[T string | []byte](dst []byte, key T) []byte {

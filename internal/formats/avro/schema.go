@@ -136,7 +136,7 @@ func (n *node) describeScalar(s *avro.SchemaNode) (err error) {
 	case "time":
 		n.column.Kind = batch.Text
 	case "uuid":
-		n.column.Binary, n.isUUID = false, n.size == container.UUIDSize
+		n.column.Binary, n.isUUID = false, n.wire == fixedWire && n.size == container.UUIDSize
 	}
 	return err
 }

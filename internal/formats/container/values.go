@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 	"unsafe"
+	"uuid"
 
 	"github.com/howdah-hadoop/howdah/internal/batch"
 	"github.com/howdah-hadoop/howdah/internal/decimal"
@@ -50,7 +51,8 @@ const UUIDSize = 16
 
 // AppendUUID appends a UUID in its usual spelling.
 func AppendUUID(dst, id []byte) []byte {
-	return fmt.Appendf(dst, "%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+	dst, _ = uuid.UUID(id).AppendText(dst) // it cannot fail
+	return dst
 }
 
 // DecimalType returns the type of a file's decimals. Where it allows more digits than a decimal has, it is the
@@ -68,32 +70,6 @@ func Fixed(t batch.Type) batch.Type {
 		t.Precision, t.Scale = decimal.MaxDigits, 18
 	}
 	return t
-}
-
-// AppendJavaFloat appends a float of 32 or 64 bits as Java's toString does.
-func AppendJavaFloat(dst []byte, f float64, bits int) []byte {
-	switch size := math.Abs(f); {
-	case math.IsNaN(f):
-		return append(dst, "NaN"...)
-	case math.IsInf(f, 1):
-		return append(dst, "Infinity"...)
-	case math.IsInf(f, -1):
-		return append(dst, "-Infinity"...)
-	case size == 0 || size >= 1e-3 && size < 1e7:
-		if dst = strconv.AppendFloat(dst, f, 'f', -1, bits); f == math.Trunc(f) {
-			dst = append(dst, ".0"...)
-		}
-		return dst
-	}
-	var text [32]byte
-	digits, exponent, _ := bytes.Cut(strconv.AppendFloat(text[:0], f, 'e', -1, bits), []byte("e"))
-	if dst = append(dst, digits...); !bytes.Contains(digits, []byte(".")) {
-		dst = append(dst, ".0"...)
-	}
-	if dst = append(dst, 'E'); exponent[0] == '-' {
-		dst = append(dst, '-')
-	}
-	return append(dst, bytes.TrimLeft(exponent[1:], "0")...)
 }
 
 // Seal turns the members at dst[start:] into one encoded value.

@@ -6,6 +6,7 @@ import (
 	"github.com/howdah-hadoop/howdah/internal/batch"
 	"github.com/howdah-hadoop/howdah/internal/codec"
 	"github.com/howdah-hadoop/howdah/internal/formats/container"
+	"github.com/howdah-hadoop/howdah/internal/java"
 )
 
 // Hadoop's own defaults: the plain bytes in a block, and the bytes of records between syncs.
@@ -51,10 +52,10 @@ func writableOfType(t batch.Type) *writable {
 func (e *encoder) Header() ([]byte, error) {
 	header := []byte(Magic)
 	for _, class := range e.classes {
-		header = appendText(header, javaPackage+class.class)
+		header = java.AppendText(header, javaPackage+class.class)
 	}
 	if header = append(header, byte(batch.Bit(e.codec != nil)), byte(batch.Bit(e.inBlocks))); e.codec != nil {
-		header = appendText(header, e.codec.Class)
+		header = java.AppendText(header, e.codec.Class)
 	}
 	return append(binary.BigEndian.AppendUint32(header, 0), e.marker...), nil
 }
@@ -78,7 +79,7 @@ func (e *encoder) appendValue(dst []byte, class *writable, v *batch.Vector, row 
 	switch class {
 	case textWritable:
 		e.scratch = v.AppendText(e.scratch[:0], row)
-		return appendText(dst, e.scratch)
+		return java.AppendText(dst, e.scratch)
 	case bytesWritable:
 		return append(binary.BigEndian.AppendUint32(dst, uint32(v.Spans[row].Len())), v.Bytes(row)...)
 	case booleanWritable:
@@ -110,7 +111,7 @@ func (e *encoder) appendRecord(dst []byte) (_ []byte, err error) {
 
 func (e *encoder) addToBlock(dst []byte) ([]byte, error) {
 	for side, data := range e.pair {
-		e.buffers[2*side], e.buffers[2*side+1] = appendLength(e.buffers[2*side], len(data)), append(e.buffers[2*side+1], data...)
+		e.buffers[2*side], e.buffers[2*side+1] = java.AppendVint(e.buffers[2*side], len(data)), append(e.buffers[2*side+1], data...)
 		e.pending += 1 + len(data)
 	}
 	if e.count++; e.pending < blockSize {
@@ -123,12 +124,12 @@ func (e *encoder) Flush(dst []byte) (_ []byte, err error) {
 	if e.count == 0 {
 		return dst, nil
 	}
-	dst = appendLength(e.appendSync(dst), e.count)
+	dst = java.AppendVint(e.appendSync(dst), e.count)
 	for i, plain := range e.buffers {
 		if e.scratch, err = container.Compress(e.scratch[:0], e.codec, plain); err != nil {
 			return dst, err
 		}
-		dst, e.buffers[i] = appendText(dst, e.scratch), plain[:0]
+		dst, e.buffers[i] = java.AppendText(dst, e.scratch), plain[:0]
 	}
 	e.count, e.pending = 0, 0
 	return dst, nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/howdah-hadoop/howdah/internal/codec"
 	"github.com/howdah-hadoop/howdah/internal/formats/container"
+	"github.com/howdah-hadoop/howdah/internal/java"
 )
 
 // Magic starts a file.
@@ -46,7 +47,7 @@ func (r *records) readHeader() error {
 		return err
 	}
 	for i := range r.classes {
-		class, err := s.Sized(vint)
+		class, err := s.Sized(java.Vint)
 		if err != nil {
 			return err
 		}
@@ -62,7 +63,7 @@ func (r *records) readHeader() error {
 		return err
 	}
 	for range 2 * int64(binary.BigEndian.Uint32(pairs)) {
-		if _, err := s.Sized(vint); err != nil {
+		if _, err := s.Sized(java.Vint); err != nil {
 			return err
 		}
 	}
@@ -79,7 +80,7 @@ func (r *records) readCompression() error {
 	if r.codec, r.inBlocks = nil, flags[0] != 0 && flags[1] != 0; flags[0] == 0 {
 		return nil
 	}
-	class, err := r.stream.Sized(vint)
+	class, err := r.stream.Sized(java.Vint)
 	if err == nil {
 		r.codec, err = codec.ByName(string(class[:min(len(class), 200)]))
 	}
@@ -152,13 +153,13 @@ func (r *records) readRecord(visit visitor) error {
 }
 
 func (r *records) readBlock(visit visitor) error {
-	count, err := r.stream.Number(vint)
+	count, err := r.stream.Number(java.Vint)
 	if err != nil {
 		return err
 	}
 	room := container.MaxBlock
 	for i := range r.buffers {
-		compressed, err := r.stream.Sized(vint)
+		compressed, err := r.stream.Sized(java.Vint)
 		if err != nil {
 			return err
 		}
@@ -172,7 +173,7 @@ func (r *records) readBlock(visit visitor) error {
 		var pair [2][]byte
 		for i := range pair {
 			lengths, data := rest[2*i], rest[2*i+1]
-			size, n := vint(lengths)
+			size, n := java.Vint(lengths)
 			if n == 0 || size < 0 || size > int64(len(data)) {
 				return container.Corruptf("a block holds fewer than its %d records", count)
 			}

@@ -4,12 +4,12 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"math/bits"
 	"strconv"
 	"strings"
 
 	"github.com/howdah-hadoop/howdah/internal/batch"
 	"github.com/howdah-hadoop/howdah/internal/formats/container"
+	"github.com/howdah-hadoop/howdah/internal/java"
 )
 
 const javaPackage = "org.apache.hadoop.io."
@@ -62,7 +62,7 @@ func (w *writable) parse(data []byte) (text []byte, number int64, err error) {
 			return data[4:], 0, nil
 		}
 	case w.size == variable:
-		number, n := vint(data)
+		number, n := java.Vint(data)
 		if n > 0 && (w == textWritable && number == int64(len(data)-n) || w != textWritable && n == len(data)) {
 			return data[n:], number, nil
 		}
@@ -103,50 +103,9 @@ func (w *writable) appendString(dst, data []byte) ([]byte, error) {
 	case w == booleanWritable:
 		return strconv.AppendBool(dst, number != 0), err
 	case w == doubleWritable:
-		return container.AppendJavaFloat(dst, math.Float64frombits(uint64(number)), 64), err
+		return java.AppendFloat(dst, math.Float64frombits(uint64(number)), 64), err
 	case w.kind == batch.Float:
-		return container.AppendJavaFloat(dst, float64(math.Float32frombits(uint32(number))), 32), err
+		return java.AppendFloat(dst, float64(math.Float32frombits(uint32(number))), 32), err
 	}
 	return strconv.AppendInt(dst, number, 10), err
-}
-
-// A vint is one byte from -112 up. A lower one gives a sign and how many big-endian bytes follow.
-const (
-	positiveVint = -112
-	negativeVint = -120
-)
-
-// vint returns a number and its length, which is 0 if data ends too soon.
-func vint(data []byte) (number int64, n int) {
-	if len(data) == 0 {
-		return 0, 0
-	}
-	first := int(int8(data[0]))
-	if first >= positiveVint {
-		return int64(first), 1
-	}
-	size, sign := positiveVint-first, int64(0)
-	if first < negativeVint {
-		size, sign = negativeVint-first, -1
-	}
-	if size >= len(data) {
-		return 0, 0
-	}
-	for _, c := range data[1 : 1+size] {
-		number = number<<8 | int64(c)
-	}
-	return number ^ sign, 1 + size
-}
-
-func appendLength(dst []byte, n int) []byte {
-	if n <= math.MaxInt8 {
-		return append(dst, byte(n))
-	}
-	size := (bits.Len(uint(n)) + 7) / 8
-	dst = binary.BigEndian.AppendUint64(append(dst, byte(positiveVint-size)), uint64(n)<<(64-8*size))
-	return dst[:len(dst)-8+size]
-}
-
-func appendText[T string | []byte](dst []byte, text T) []byte {
-	return append(appendLength(dst, len(text)), text...)
 }

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/howdah-hadoop/howdah/internal/hadoop/pb"
+	"github.com/howdah-hadoop/howdah/internal/java"
 )
 
 // Credentials is the content of a token file: tokens and secret keys, each under an alias.
@@ -59,13 +60,13 @@ func (c Credentials) Marshal(format FileFormat) []byte {
 		}
 		return protowire.AppendBytes(out, message)
 	}
-	out = appendVint(out, len(tokens))
+	out = java.AppendVint(out, len(tokens))
 	for _, alias := range tokens {
-		out = c.Tokens[alias].appendTo(appendBytes(out, []byte(alias)))
+		out = c.Tokens[alias].appendTo(java.AppendText(out, alias))
 	}
-	out = appendVint(out, len(secrets))
+	out = java.AppendVint(out, len(secrets))
 	for _, alias := range secrets {
-		out = appendBytes(appendBytes(out, []byte(alias)), c.Secrets[alias])
+		out = java.AppendText(java.AppendText(out, alias), c.Secrets[alias])
 	}
 	return out
 }

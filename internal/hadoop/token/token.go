@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/howdah-hadoop/howdah/internal/hadoop/pb"
+	"github.com/howdah-hadoop/howdah/internal/java"
 )
 
 // Token stands in for a Kerberos ticket where there is none, as in a YARN container.
@@ -56,8 +57,8 @@ func (t Token) Owner() (string, error) {
 }
 
 func (t Token) appendTo(out []byte) []byte {
-	out = appendBytes(appendBytes(out, t.Identifier), t.Password)
-	return appendBytes(appendBytes(out, []byte(t.Kind)), []byte(t.Service))
+	out = java.AppendText(java.AppendText(out, t.Identifier), t.Password)
+	return java.AppendText(java.AppendText(out, t.Kind), t.Service)
 }
 
 func (r *reader) token() Token {
