@@ -15,6 +15,7 @@ import (
 	"github.com/howdah-hadoop/howdah/internal/cli"
 	"github.com/howdah-hadoop/howdah/internal/codec"
 	"github.com/howdah-hadoop/howdah/internal/formats"
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 )
 
 type chartOptions struct {
@@ -83,15 +84,7 @@ func (o *chartOptions) run(ctx context.Context, input string) error {
 
 func (o *chartOptions) read(ctx context.Context, input string) error {
 	if input == "-" {
-		// Nothing can interrupt a read of standard input, so Ctrl-C leaves it behind.
-		done := make(chan error, 1)
-		go func() { done <- o.table.Read(ctx, "standard input", struct{ io.Reader }{os.Stdin}) }()
-		select {
-		case err := <-done:
-			return err
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+		return o.table.Read(ctx, "standard input", interrupt.Reader(ctx, os.Stdin))
 	}
 	_, mounts, err := o.files.Mount()
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
@@ -44,7 +45,7 @@ func (c *call) upload(args []string, move bool) error {
 		return dst.noParent()
 	}
 	defer t.showProgress()()
-	return t.writeMakingParents(dst, func(w io.Writer) error { return t.pour(w, &stdinReader{call: c}) })
+	return t.writeMakingParents(dst, func(w io.Writer) error { return t.pour(w, interrupt.Reader(c.ctx, c.Stdin)) })
 }
 
 func get(c *call, args []string) error {
@@ -180,7 +181,7 @@ func appendToFile(c *call, args []string) error {
 	defer t.showProgress()()
 	return c.appendTo(dst, flags.has("n"), func(w io.Writer) error {
 		if fromStdin {
-			return t.pour(w, &stdinReader{call: c})
+			return t.pour(w, interrupt.Reader(c.ctx, c.Stdin))
 		}
 		for _, src := range sources {
 			if err := t.pourFile(w, src); err != nil {
@@ -205,7 +206,7 @@ func (c *call) appendTo(dst item, newBlock bool, fill func(io.Writer) error) err
 		return dst.explain(err)
 	}
 	// The file is closed even after Ctrl-C, or its lease would keep other writers out.
-	ctx, cancel := vfs.Afterwards(c.ctx)
+	ctx, cancel := interrupt.Afterwards(c.ctx)
 	defer cancel()
 	w, err := appender.Append(ctx, dst.Path, newBlock)
 	if err != nil {

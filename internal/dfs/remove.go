@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
@@ -26,7 +27,7 @@ func rm(c *call, args []string) error {
 	}
 	var answers *bufio.Scanner
 	if flags.has("safely") {
-		answers = bufio.NewScanner(&stdinReader{call: c})
+		answers = bufio.NewScanner(interrupt.Reader(c.ctx, c.Stdin))
 	}
 	items, err := c.expand(operands, expand)
 	for _, it := range items {

@@ -105,23 +105,3 @@ func (c *call) misuse(word string, err error, advice string) int {
 	c.say("%s", advice)
 	return exitUsage
 }
-
-// stdinReader is standard input as a reader that Ctrl-C frees. Input that no one reads is left to the rest of a script.
-type stdinReader struct {
-	*call
-	pipe *io.PipeReader
-}
-
-func (s *stdinReader) Read(p []byte) (int, error) {
-	if s.pipe == nil {
-		r, w := io.Pipe()
-		stop := context.AfterFunc(s.ctx, func() { w.CloseWithError(s.ctx.Err()) })
-		go func() {
-			defer stop()
-			_, err := copyBytes(w, s.Stdin)
-			w.CloseWithError(err)
-		}()
-		s.pipe = r
-	}
-	return s.pipe.Read(p)
-}

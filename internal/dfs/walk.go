@@ -5,6 +5,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
@@ -126,10 +127,5 @@ func (c *call) pause(span time.Duration) error {
 	if err := c.out.Flush(); err != nil {
 		return err
 	}
-	select {
-	case <-c.ctx.Done():
-		return c.ctx.Err()
-	case <-time.After(span):
-		return nil
-	}
+	return interrupt.Sleep(c.ctx, span)
 }

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
@@ -88,7 +89,7 @@ func (t *transfer) writeAs(dst item, name string, opts vfs.CreateOptions, fill f
 
 // discard removes a file that is of no use, even after Ctrl-C.
 func (t *transfer) discard(dst item, name string) {
-	ctx, cancel := vfs.Afterwards(t.ctx)
+	ctx, cancel := interrupt.Afterwards(t.ctx)
 	defer cancel()
 	if err := dst.fsys.Remove(ctx, name, false); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		t.warn("could not remove " + dst.fsys.URI() + name + ": " + dst.explain(err).Error())

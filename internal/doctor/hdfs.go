@@ -14,6 +14,7 @@ import (
 
 	"github.com/howdah-hadoop/howdah/internal/hadoop/pb"
 	"github.com/howdah-hadoop/howdah/internal/hadoop/rpc"
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
@@ -125,7 +126,7 @@ func (v *visit) dataNode(ctx context.Context) Finding {
 	}
 	name, content := path.Join(home, ".howdah-doctor-"+rand.Text()), bytes.Repeat([]byte(rand.Text()), 4096)
 	err = writeAndRead(ctx, fsys, name, content)
-	cleanup, cancel := vfs.Afterwards(ctx)
+	cleanup, cancel := interrupt.Afterwards(ctx)
 	defer cancel()
 	if err := cmp.Or(err, fsys.Remove(cleanup, name, false)); err != nil {
 		return failed(err, remedy)

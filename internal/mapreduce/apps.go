@@ -15,6 +15,7 @@ import (
 	"github.com/howdah-hadoop/howdah/internal/hadoop/pb"
 	"github.com/howdah-hadoop/howdah/internal/hadoop/rpc"
 	"github.com/howdah-hadoop/howdah/internal/hadoop/token"
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 )
 
 // State joins YARN's two notions, the state of an application and the outcome of its work.
@@ -193,7 +194,7 @@ func (c *Client) forceKill(ctx context.Context, id appID) error {
 		if err != nil || reply.Bool(1) {
 			return err
 		}
-		if err := sleep(ctx, shortestPoll); err != nil {
+		if err := interrupt.Sleep(ctx, shortestPoll); err != nil {
 			return err
 		}
 	}

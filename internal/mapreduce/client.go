@@ -3,7 +3,6 @@ package mapreduce
 import (
 	"context"
 	"sync"
-	"time"
 
 	"github.com/howdah-hadoop/howdah/hdfsio"
 	"github.com/howdah-hadoop/howdah/internal/hadoop"
@@ -47,13 +46,4 @@ func call(ctx context.Context, client *rpc.Client, method string, request pb.Bui
 	}
 	reply := pb.Parse(response)
 	return reply, reply.Err()
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

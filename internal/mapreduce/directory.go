@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
@@ -192,7 +193,7 @@ func (d *directory) fill(ctx context.Context, name string, file io.ReadSeeker) e
 			err = nil
 		}
 	}
-	ctx, cancel := vfs.Afterwards(ctx)
+	ctx, cancel := interrupt.Afterwards(ctx)
 	defer cancel()
 	return errors.Join(err, draft.remove(ctx))
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/howdah-hadoop/howdah/internal/hadoop/pb"
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 )
 
 const (
@@ -106,7 +107,7 @@ func (r *run) follow(ctx context.Context) error {
 		if r.publish(report.App); report.Ended() {
 			return nil
 		}
-		if err := sleep(ctx, min(shortestPoll+time.Since(start)/200, longestPoll)); err != nil {
+		if err := interrupt.Sleep(ctx, min(shortestPoll+time.Since(start)/200, longestPoll)); err != nil {
 			return err
 		}
 	}
@@ -225,7 +226,7 @@ func (r *run) stopThroughMaster(ctx context.Context) error {
 		if report, err := r.report(ctx, r.id); err != nil || report.Ended() {
 			return err
 		}
-		if err := sleep(ctx, shortestPoll); err != nil {
+		if err := interrupt.Sleep(ctx, shortestPoll); err != nil {
 			return err
 		}
 	}
@@ -235,6 +236,6 @@ func (r *run) stopThroughMaster(ctx context.Context) error {
 func (r *run) outlastContainers(ctx context.Context) {
 	if r.master != nil {
 		heartbeat := r.settings.number("yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", 1000)
-		_ = sleep(ctx, time.Duration(heartbeat)*time.Millisecond+time.Second) // out of time means clean up now
+		_ = interrupt.Sleep(ctx, time.Duration(heartbeat)*time.Millisecond+time.Second) // out of time means clean up now
 	}
 }

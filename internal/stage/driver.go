@@ -13,8 +13,8 @@ import (
 
 	"github.com/howdah-hadoop/howdah/hdfsio"
 	"github.com/howdah-hadoop/howdah/internal/exec"
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/plan"
-	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
 const (
@@ -110,7 +110,7 @@ func (d *driver) chooseScratch(ctx context.Context) (string, error) {
 }
 
 func (d *driver) cleanUp(ctx context.Context) error {
-	ctx, cancel := vfs.Outliving(ctx, cleanUpTime)
+	ctx, cancel := interrupt.Outliving(ctx, cleanUpTime)
 	defer cancel()
 	fsys, dir, err := d.Env.Mounts.Resolve(ctx, d.scratch)
 	if err == nil {

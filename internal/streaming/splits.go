@@ -10,6 +10,7 @@ import (
 
 	"github.com/howdah-hadoop/howdah/hdfsio"
 	"github.com/howdah-hadoop/howdah/internal/codec"
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/lines"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
@@ -145,14 +146,7 @@ func (j *job) open(ctx context.Context, f hdfsio.File) (io.ReadCloser, error) {
 	if f.URI != standardInput {
 		return j.mounts.Open(ctx, f)
 	}
-	// A read of standard input cannot be interrupted, so another goroutine waits in it.
-	r, w := io.Pipe()
-	context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })
-	go func() {
-		_, err := io.Copy(w, j.In)
-		w.CloseWithError(err)
-	}()
-	return r, nil
+	return io.NopCloser(interrupt.Reader(ctx, j.In)), nil
 }
 
 type countingReader struct {

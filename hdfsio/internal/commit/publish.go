@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
@@ -25,7 +26,7 @@ func Publish(ctx context.Context, stages ...Stage) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	ctx, cancel := vfs.Outliving(ctx, finishing)
+	ctx, cancel := interrupt.Outliving(ctx, finishing)
 	defer cancel()
 	var j journal
 	for _, s := range stages {

@@ -26,6 +26,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
@@ -239,7 +240,7 @@ func syncTree(ctx context.Context, fsys vfs.FS, name string) error {
 }
 
 func (s *renameStage) Discard(ctx context.Context) {
-	ctx, cancel := vfs.Afterwards(ctx)
+	ctx, cancel := interrupt.Afterwards(ctx)
 	defer cancel()
 	if s.work != "" && !s.stranded {
 		// Some file systems, such as NFS, keep an open file and so its directory.

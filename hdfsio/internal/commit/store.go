@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
@@ -304,7 +305,7 @@ func (s *storeStage) Discard(ctx context.Context) {
 	if s.uploads == nil {
 		return
 	}
-	ctx, cancel := vfs.Outliving(ctx, finishing) // an upload that is left behind is paid for
+	ctx, cancel := interrupt.Outliving(ctx, finishing) // an upload that is left behind is paid for
 	defer cancel()
 	_ = s.forEachUpload(func(u vfs.Upload) error { return u.Abort(ctx) })
 	s.uploads = nil

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/partition"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
@@ -235,7 +236,7 @@ func (s *storeTable) publish(ctx context.Context, j *journal) error {
 }
 
 func (s *storeTable) Discard(ctx context.Context) {
-	afterwards, cancel := vfs.Outliving(ctx, finishing)
+	afterwards, cancel := interrupt.Outliving(ctx, finishing)
 	defer cancel()
 	for _, one := range s.partitions {
 		one.endTurn(afterwards)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/howdah-hadoop/howdah/hdfsio/internal/remote"
 	"github.com/howdah-hadoop/howdah/internal/hadoop/pb"
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
@@ -69,7 +70,7 @@ func (h *FS) Create(ctx context.Context, name string, opts vfs.CreateOptions) (i
 		_ = w.session.Close()
 	}
 	if err != nil {
-		ctx, cancel := vfs.Afterwards(ctx)
+		ctx, cancel := interrupt.Afterwards(ctx)
 		defer cancel()
 		_ = h.Remove(ctx, name, false)
 		return nil, h.pathError("create", name, err)
@@ -270,7 +271,7 @@ func (w *writer) Close() error {
 func (w *writer) giveUp() {
 	w.cancel()
 	if w.tail.size == 0 {
-		ctx, cancel := vfs.Afterwards(w.ctx)
+		ctx, cancel := interrupt.Afterwards(w.ctx)
 		defer cancel()
 		_, _ = w.complete(ctx)
 	}

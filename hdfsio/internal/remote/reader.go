@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/howdah-hadoop/howdah/internal/hadoop/rpc"
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
@@ -65,7 +66,7 @@ func (r *Reader) Read(p []byte) (int, error) {
 			// Not wrapped: a caller must not take a cut connection's io.EOF for the end of the file.
 			return 0, PathError("read", r.name, fmt.Errorf("at byte %d of %d: %s", r.offset, r.size, err.Error()))
 		}
-		if err := sleep(r.ctx, time.Duration(attempt-1)*200*time.Millisecond); err != nil {
+		if err := interrupt.Sleep(r.ctx, time.Duration(attempt-1)*200*time.Millisecond); err != nil {
 			return 0, err
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/howdah-hadoop/howdah/internal/hadoop"
 	"github.com/howdah-hadoop/howdah/internal/hadoop/conf"
 	"github.com/howdah-hadoop/howdah/internal/hadoop/rpc"
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 )
 
 // Settings are the client's side of the configuration. A zero Replication or BlockSize leaves the choice to the NameNode.
@@ -131,24 +132,15 @@ func Poll(ctx context.Context, limit time.Duration, try func() (done bool, err e
 		if done, err := try(); done || time.Now().After(deadline) {
 			return err
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := interrupt.Sleep(ctx, pause); err != nil {
 			return err
 		}
 	}
 }
 
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
 // Repeat calls do at intervals until it returns false or ctx is done.
 func Repeat(ctx context.Context, interval time.Duration, do func() bool) {
-	for sleep(ctx, interval) == nil {
+	for interrupt.Sleep(ctx, interval) == nil {
 		if !do() {
 			return
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/encrypt"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/howdah-hadoop/howdah/internal/interrupt"
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
@@ -111,7 +112,7 @@ func (f *FS) startUpload(ctx context.Context, name string, options minio.PutObje
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	ctx, cancel := vfs.Outliving(ctx, abortTime) // without the answer, the upload could not be aborted
+	ctx, cancel := interrupt.Outliving(ctx, abortTime) // without the answer, the upload could not be aborted
 	defer cancel()
 	if u.id, err = u.client.NewMultipartUpload(ctx, f.bucket, keyOf(name), options); err != nil {
 		return nil, err
@@ -174,7 +175,7 @@ func (u *upload) Abort(ctx context.Context) error {
 	if u.id == "" {
 		return nil
 	}
-	ctx, cancel := vfs.Outliving(ctx, abortTime)
+	ctx, cancel := interrupt.Outliving(ctx, abortTime)
 	defer cancel()
 	err := u.client.AbortMultipartUpload(ctx, u.fs.bucket, keyOf(u.name), u.id)
 	if u.id = ""; minio.ToErrorResponse(err).Code == minio.NoSuchUpload {

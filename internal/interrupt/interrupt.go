@@ -1,4 +1,5 @@
-package vfs
+// Package interrupt lets waits end with their context, and lets cleaning up go on a little after it.
+package interrupt
 
 import (
 	"context"
@@ -25,4 +26,14 @@ func Outliving(ctx context.Context, by time.Duration) (context.Context, context.
 		}
 	})
 	return later, func() { stop(); cancel() }
+}
+
+// Sleep waits, and fails if ctx ends first.
+func Sleep(ctx context.Context, span time.Duration) error {
+	select {
+	case <-time.After(span):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
