@@ -213,9 +213,6 @@ func (j *Test) holdsPath(name string, given map[string]string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	paths := sandbox.Inputs(draft)
-	for _, step := range draft.Steps {
-		paths = slices.Concat(paths, step.Writes, step.Checkpoints)
-	}
+	paths := append(draft.Inputs(), draft.Outputs()...)
 	return strings.Contains(strings.Join(paths, ""), mark), nil
 }

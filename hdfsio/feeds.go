@@ -10,14 +10,11 @@ import (
 // Feeds reports whether a result written to output could be among the files of input, which is as for Inputs.
 // Neither needs to exist.
 func (m *Mounts) Feeds(ctx context.Context, output, input string) (bool, error) {
-	fsys, target, err := m.Resolve(ctx, output)
+	fsys, target, err := m.Real(ctx, output)
 	if err != nil {
 		return false, err
 	}
-	var result place
-	if result.fsys, result.path, err = vfs.Real(ctx, fsys, target); err != nil {
-		return false, err
-	}
+	result := place{fsys, target}
 	for _, glob := range vfs.SplitList(input) {
 		roots, err := m.roots(ctx, glob)
 		if err != nil {

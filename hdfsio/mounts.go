@@ -75,6 +75,15 @@ func (m *Mounts) Resolve(ctx context.Context, name string) (FS, string, error) {
 	return fsys, rest, err
 }
 
+// Real is Resolve, past symbolic links and mount tables.
+func (m *Mounts) Real(ctx context.Context, name string) (FS, string, error) {
+	fsys, path, err := m.Resolve(ctx, name)
+	if err != nil {
+		return nil, "", err
+	}
+	return vfs.Real(ctx, fsys, path)
+}
+
 // Match is a file that a glob found. Its Name has the form in which the glob was written: a URI, absolute or relative.
 type Match = vfs.Match
 

@@ -176,10 +176,7 @@ func (o *Output) Adopt(ctx context.Context, uri, part string) error {
 	if err != nil {
 		return o.failed(err)
 	}
-	fsys, from, err := o.mounts.Resolve(ctx, uri)
-	if err == nil {
-		fsys, from, err = vfs.Real(ctx, fsys, from)
-	}
+	fsys, from, err := o.mounts.Real(ctx, uri)
 	if err != nil {
 		return o.failed(err)
 	}

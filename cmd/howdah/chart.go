@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -10,12 +9,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/howdah-hadoop/howdah/hdfsio"
 	"github.com/howdah-hadoop/howdah/internal/chart"
 	"github.com/howdah-hadoop/howdah/internal/cli"
-	"github.com/howdah-hadoop/howdah/internal/codec"
 	"github.com/howdah-hadoop/howdah/internal/formats"
 	"github.com/howdah-hadoop/howdah/internal/interrupt"
+	"github.com/howdah-hadoop/howdah/internal/runner"
 )
 
 type chartOptions struct {
@@ -96,27 +94,10 @@ func (o *chartOptions) read(ctx context.Context, input string) error {
 		return err
 	}
 	for _, file := range files {
-		if err := o.readFile(ctx, mounts, file); err != nil {
+		add := func(plain io.Reader) error { return o.table.Read(ctx, file.Name, plain) }
+		if err := runner.ReadFile(ctx, mounts, file, add); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (o *chartOptions) readFile(ctx context.Context, mounts *hdfsio.Mounts, file hdfsio.File) (err error) {
-	stored, err := mounts.Open(ctx, file)
-	if err != nil {
-		return err
-	}
-	defer func() { err = cmp.Or(err, stored.Close()) }()
-	var text io.Reader = stored
-	if c := codec.ForFile(file.Name); c != nil {
-		decoded, err := c.NewReader(stored)
-		if err != nil {
-			return fmt.Errorf("%s: %w", file.Name, err)
-		}
-		defer decoded.Close()
-		text = decoded
-	}
-	return o.table.Read(ctx, file.Name, text)
 }

@@ -20,11 +20,7 @@ import (
 
 // workDir is the user's home, on the file system that holds it when the default one is a table of mounts.
 func (v *visit) workDir(ctx context.Context) (vfs.FS, string, error) {
-	fsys, home, err := v.mounts.Resolve(ctx, ".")
-	if err != nil {
-		return nil, "", err
-	}
-	return vfs.Real(ctx, fsys, home)
+	return v.mounts.Real(ctx, ".")
 }
 
 func (v *visit) nameNode(ctx context.Context) Finding {

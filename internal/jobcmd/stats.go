@@ -24,14 +24,7 @@ func (c *Call) checkStatsApart(ctx context.Context, draft *plan.Draft) error {
 	if err != nil {
 		return err
 	}
-	var inputs []string
-	outputs := []string{c.Trap}
-	for _, step := range draft.Steps {
-		inputs, outputs = append(inputs, step.Reads...), slices.Concat(outputs, step.Writes, step.Checkpoints)
-	}
-	for _, side := range draft.SideFiles {
-		inputs = append(inputs, side.Path)
-	}
+	inputs, outputs := draft.Inputs(), append(draft.Outputs(), c.Trap)
 	for i, path := range slices.Concat(inputs, outputs) {
 		role, glob := "input", path
 		if i >= len(inputs) {

@@ -119,10 +119,7 @@ func (d *directory) stat(ctx context.Context, name string) (resource, error) {
 // remoteFile describes a file that is on the cluster already. One that everybody can read is public, so that
 // a node keeps one copy for all users.
 func (c *Client) remoteFile(ctx context.Context, uri string) (resource, error) {
-	fsys, name, err := c.mounts.Resolve(ctx, uri)
-	if err == nil {
-		fsys, name, err = vfs.Real(ctx, fsys, name)
-	}
+	fsys, name, err := c.mounts.Real(ctx, uri)
 	if err != nil {
 		return resource{}, err
 	}

@@ -12,10 +12,7 @@ import (
 // them, so a store that Java would have to open is refused.
 func (r *run) delegateStores(ctx context.Context, shipments []shipment, secrets map[string][]byte) error {
 	for _, place := range r.uses(shipments) {
-		fsys, name, err := r.mounts.Resolve(ctx, place)
-		if err == nil {
-			fsys, _, err = vfs.Real(ctx, fsys, name)
-		}
+		fsys, _, err := r.mounts.Real(ctx, place)
 		if err != nil {
 			return err
 		}

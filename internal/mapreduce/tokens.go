@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/howdah-hadoop/howdah/internal/hadoop/token"
-	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
 // credentials returns the token file that YARN hands to the job's containers. Under Kerberos it has a token for
@@ -25,10 +24,7 @@ func (r *run) credentials(ctx context.Context, shipments []shipment) ([]byte, er
 	}
 	asked := map[string]bool{}
 	for _, place := range r.places(shipments) {
-		fsys, name, err := r.mounts.Resolve(ctx, place)
-		if err == nil {
-			fsys, _, err = vfs.Real(ctx, fsys, name)
-		}
+		fsys, _, err := r.mounts.Real(ctx, place)
 		if err != nil {
 			return nil, err
 		}

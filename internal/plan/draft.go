@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -66,6 +67,25 @@ func (d *Draft) NewStep() *Handle {
 
 // Fail records a mistake.
 func (d *Draft) Fail(err error) { d.Err = cmp.Or(d.Err, err) }
+
+// Inputs lists the paths that the job reads, its side files among them.
+func (d *Draft) Inputs() (paths []string) {
+	for _, step := range d.Steps {
+		paths = append(paths, step.Reads...)
+	}
+	for _, side := range d.SideFiles {
+		paths = append(paths, side.Path)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}
+
+// Outputs lists the paths that the job writes, its checkpoints among them.
+func (d *Draft) Outputs() (paths []string) {
+	for _, step := range d.Steps {
+		paths = slices.Concat(paths, step.Writes, step.Checkpoints)
+	}
+	return paths
+}
 
 // Hash tells apart the flows that two builds of a job might declare.
 func (d *Draft) Hash() uint64 {

@@ -3,6 +3,7 @@ package runner
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -104,7 +105,7 @@ func (r *run) infer(path string, format formats.Spec, pending []string) (schema 
 	}
 	files, err := r.list(path, pending)
 	for i := 0; i < len(files) && err == nil && len(schema) == 0; i++ {
-		err = r.readFile(files[i], func(plain io.Reader) (err error) {
+		err = ReadFile(r.ctx, r.Mounts, files[i], func(plain io.Reader) (err error) {
 			schema, err = formats.Infer(format, files[i].Name, plain)
 			return err
 		})
@@ -112,8 +113,9 @@ func (r *run) infer(path string, format formats.Spec, pending []string) (schema 
 	return schema, err
 }
 
-func (r *run) readFile(file hdfsio.File, use func(plain io.Reader) error) (err error) {
-	raw, err := r.Mounts.Open(r.ctx, file)
+// ReadFile hands use the decompressed bytes of a file, and fails if the file has changed meanwhile.
+func ReadFile(ctx context.Context, mounts *hdfsio.Mounts, file hdfsio.File, use func(plain io.Reader) error) (err error) {
+	raw, err := mounts.Open(ctx, file)
 	if err != nil {
 		return err
 	}

@@ -89,7 +89,7 @@ func (r *run) notInFiles(scan *plan.Scan, keys batch.Schema) batch.Schema {
 	request.Spec.SkipsOtherWidths, request.Reject = false, func(*batch.BadRow) error { return count(&bad, 1) }
 	var err error
 	for i := 0; i < len(scan.Files) && good+bad == 0 && err == nil; i++ {
-		err = r.readFile(scan.Files[i], func(plain io.Reader) error {
+		err = ReadFile(r.ctx, r.Mounts, scan.Files[i], func(plain io.Reader) error {
 			in := formats.Input{Name: scan.Files[i].Name, Reader: plain, End: lines.ToEnd}
 			_, err := formats.NewDecoder(request).Decode(in, func(b *batch.Batch) error {
 				for k, v := range b.Vectors {

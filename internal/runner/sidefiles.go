@@ -30,7 +30,7 @@ func (r *run) readSideFile(path string) (content []byte, err error) {
 	}
 	files, err := r.list(path, nil)
 	for i := 0; i < len(files) && err == nil; i++ {
-		err = r.readFile(files[i], func(plain io.Reader) error {
+		err = ReadFile(r.ctx, r.Mounts, files[i], func(plain io.Reader) error {
 			more, err := io.ReadAll(io.LimitReader(plain, int64(maxSideFile+1-len(content))))
 			if len(content) > 0 && content[len(content)-1] != '\n' { // or two files' lines would run together
 				content = append(content, '\n')

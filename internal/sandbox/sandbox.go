@@ -68,19 +68,8 @@ func Run(ctx context.Context, draft *plan.Draft, sources map[string]Source, opti
 	return outcome, nil
 }
 
-// Inputs lists the paths that a job reads, its side files among them.
-func Inputs(draft *plan.Draft) (paths []string) {
-	for _, step := range draft.Steps {
-		paths = append(paths, step.Reads...)
-	}
-	for _, side := range draft.SideFiles {
-		paths = append(paths, side.Path)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(paths)))
-}
-
 func checkSources(draft *plan.Draft, sources map[string]Source) error {
-	inputs := Inputs(draft)
+	inputs := draft.Inputs()
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
 		if !slices.ContainsFunc(inputs, func(input string) bool { return input == name || slices.Contains(strings.Split(input, ","), name) }) {
 			return fmt.Errorf("the job does not read %q; it reads %q", name, inputs)

@@ -9,10 +9,10 @@ import (
 
 	"github.com/howdah-hadoop/howdah/hdfsio"
 	"github.com/howdah-hadoop/howdah/internal/batch"
-	"github.com/howdah-hadoop/howdah/internal/exec"
 	"github.com/howdah-hadoop/howdah/internal/formats"
 	"github.com/howdah-hadoop/howdah/internal/lines"
 	"github.com/howdah-hadoop/howdah/internal/partition"
+	"github.com/howdah-hadoop/howdah/internal/runner"
 )
 
 // Table is a result as it is read back from its files.
@@ -75,7 +75,7 @@ func (b *box) readTrap(ctx context.Context, mounts *hdfsio.Mounts, path string) 
 func (b *box) fill(ctx context.Context, table *Table, mounts *hdfsio.Mounts, path string, keys ...string) error {
 	files, err := mounts.Inputs(ctx, path)
 	for i := 0; i < len(files) && err == nil; i++ {
-		err = withPlain(ctx, mounts, files[i], func(plain io.Reader) error {
+		err = runner.ReadFile(ctx, mounts, files[i], func(plain io.Reader) error {
 			rows, err := decode(table.Format, table.Columns, files[i].Name, plain)
 			above := partition.Above(files[i].Name)
 			for _, dir := range above[len(above)-len(keys):] {
@@ -126,18 +126,4 @@ func decode(format formats.Spec, columns batch.Schema, name string, file io.Read
 		return nil
 	})
 	return rows, err
-}
-
-func withPlain(ctx context.Context, mounts *hdfsio.Mounts, file hdfsio.File, use func(io.Reader) error) error {
-	raw, err := mounts.Open(ctx, file)
-	if err != nil {
-		return err
-	}
-	defer raw.Close()
-	plain, err := exec.Decompress(file, raw)
-	if err != nil {
-		return err
-	}
-	defer plain.Close()
-	return use(plain)
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/howdah-hadoop/howdah/hdfsio"
+	"github.com/howdah-hadoop/howdah/internal/batch"
 	"github.com/howdah-hadoop/howdah/internal/hadoop"
 	"github.com/howdah-hadoop/howdah/internal/hadoop/conf"
 	"github.com/howdah-hadoop/howdah/internal/mapreduce"
@@ -114,7 +115,7 @@ func (j *job) adoptTaskOutput(ctx context.Context) error {
 }
 
 func (j *job) summarise(counters []mapreduce.Counter, elapsed time.Duration) {
-	text := fmt.Sprintf("streaming: %s and %s in %.2fs\n", count(len(j.splits), "map"), count(j.reducerCount, "reducer"), elapsed.Seconds())
+	text := fmt.Sprintf("streaming: %s and %s in %.2fs\n", batch.Plural(len(j.splits), "map"), batch.Plural(j.reducerCount, "reducer"), elapsed.Seconds())
 	slices.SortFunc(counters, func(a, b mapreduce.Counter) int {
 		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name))
 	})
@@ -122,11 +123,4 @@ func (j *job) summarise(counters []mapreduce.Counter, elapsed time.Duration) {
 		text += fmt.Sprintf("  %s, %s: %d\n", c.Group, c.Name, c.Value)
 	}
 	_, _ = io.WriteString(j.Err, text) // the result is committed, whatever becomes of this
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
