@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/howdah-hadoop/howdah/internal/mapreduce"
 )
 
 func openTerminal() (screen, device *os.File) {
@@ -38,5 +40,16 @@ func TestProgressGivesWayToTheSummary(t *testing.T) {
 	if !regexp.MustCompile(`convert +\d+% .* of 1.3 MiB .*B/$`).MatchString(progress) ||
 		!regexp.MustCompile(`\r\x1b\[Kconvert: read 200,000 rows .*\r\n$`).Match(rest) {
 		t.Errorf("the terminal shows %q, and then %q", progress, rest)
+	}
+}
+
+func TestNothingIsRedrawnOnADumbTerminal(t *testing.T) {
+	t.Setenv("TERM", "dumb")
+	screen, device := openTerminal()
+	defer screen.Close()
+	mapreduce.NewBoard(device).Watch("job")(mapreduce.Status{ID: "application_1_0001", State: mapreduce.Running})
+	check(device.Close())
+	if shown, _ := io.ReadAll(screen); string(shown) != "job: application_1_0001\r\n" {
+		t.Errorf("the terminal shows %q", shown)
 	}
 }

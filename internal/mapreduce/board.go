@@ -3,13 +3,12 @@ package mapreduce
 import (
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"golang.org/x/term"
+	"github.com/howdah-hadoop/howdah/internal/progress"
 )
 
 const (
@@ -22,8 +21,8 @@ const (
 // Board shows the jobs of one run: a line with each one's id and tracking URL, then their progress. A terminal
 // gets one line that is redrawn.
 type Board struct {
-	out      io.Writer
-	terminal *os.File
+	out   io.Writer
+	width func() int // nil where a line cannot be redrawn
 
 	mu      sync.Mutex
 	running []*entry
@@ -38,11 +37,7 @@ type entry struct {
 
 // NewBoard returns a board that writes to out.
 func NewBoard(out io.Writer) *Board {
-	b := &Board{out: out}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		b.terminal = file
-	}
-	return b
+	return &Board{out: out, width: progress.Terminal(out)}
 }
 
 // Watch returns a function for Job.Watch. Several jobs may use theirs at once.
@@ -73,7 +68,7 @@ func (b *Board) update(e *entry, status Status) {
 	case status.State == Waiting && !e.explained && status.Diagnostics != "" && now.Sub(e.started) > patience:
 		e.explained = true
 		b.println(e, "still waiting: "+status.Diagnostics)
-	case b.terminal == nil && now.Sub(e.logged) > logEvery:
+	case b.width == nil && now.Sub(e.logged) > logEvery:
 		e.logged = now
 		b.println(e, e.text)
 	}
@@ -103,24 +98,20 @@ func (b *Board) println(e *entry, text string) {
 
 func (b *Board) erase() {
 	if b.drawn {
-		b.write("\r\x1b[K")
+		b.write(progress.Wipe)
 		b.drawn = false
 	}
 }
 
 func (b *Board) redraw() {
 	b.erase()
-	if b.terminal == nil || len(b.running) == 0 {
+	if b.width == nil || len(b.running) == 0 {
 		return
 	}
 	parts := make([]string, len(b.running))
 	for i, e := range b.running {
 		parts[i] = e.label + ": " + e.text
 	}
-	line := []rune(strings.Join(parts, "; "))
-	if width, _, err := term.GetSize(int(b.terminal.Fd())); err == nil && width > 0 {
-		line = line[:min(len(line), width-1)] // a line that wraps cannot be erased
-	}
-	b.write(string(line))
+	b.write(progress.Fit(strings.Join(parts, "; "), b.width()))
 	b.drawn = true
 }

@@ -4,37 +4,26 @@ package progress
 import (
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/term"
 )
 
 const (
 	quickWork = 500 * time.Millisecond // work that ends sooner shows nothing
 	interval  = 200 * time.Millisecond
 	rateSpan  = 5 * time.Second // the rate is the mean over this much of the recent past
-
-	wipe = "\r\x1b[K"
 )
 
 // Start shows the bytes done, the rate and the time left on w until stop is called, which wipes the line.
 // It shows nothing unless w is a terminal. read is called from another goroutine, never after stop has returned;
 // a total of zero or less means that it is unknown. stop may be called more than once.
 func Start(w io.Writer, label string, read func() (done, total int64)) (stop func()) {
-	f, ok := w.(*os.File)
-	if !ok || !term.IsTerminal(int(f.Fd())) || os.Getenv("TERM") == "dumb" {
+	width := Terminal(w)
+	if width == nil {
 		return func() {}
-	}
-	width := func() int {
-		columns, _, err := term.GetSize(int(f.Fd()))
-		if err != nil || columns <= 0 {
-			return 80
-		}
-		return columns
 	}
 	return start(w, label, read, width)
 }
@@ -50,14 +39,13 @@ func start(w io.Writer, label string, read func() (done, total int64), width fun
 			select {
 			case <-quit:
 				if drawn {
-					_, _ = io.WriteString(w, wipe)
+					_, _ = io.WriteString(w, Wipe)
 				}
 				return
 			case now := <-time.After(wait):
 				done, total := read()
 				rate := recent.add(sample{now, done})
-				// The last column stays free: some terminals wrap as soon as it is filled.
-				_, _ = io.WriteString(w, wipe+line(label, done, total, rate, width()-1))
+				_, _ = io.WriteString(w, Wipe+Fit(line(label, done, total, rate), width()))
 				drawn = true
 			}
 		}
@@ -85,7 +73,7 @@ func (h *history) add(s sample) float64 {
 	return max(0, float64(s.done-first.done)/s.at.Sub(first.at).Seconds())
 }
 
-func line(label string, done, total int64, rate float64, width int) string {
+func line(label string, done, total int64, rate float64) string {
 	fields := []string{label, size(done)}
 	if total > 0 {
 		done = min(done, total)
@@ -96,8 +84,7 @@ func line(label string, done, total int64, rate float64, width int) string {
 		seconds := min(float64(total-done)/rate+1, 1e9)
 		fields = append(fields, (time.Duration(seconds)*time.Second).String()+" left")
 	}
-	text := []rune(strings.Join(fields, "  "))
-	return string(text[:min(len(text), width)])
+	return strings.Join(fields, "  ")
 }
 
 func size(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }

@@ -22,7 +22,7 @@ func show(t *testing.T, span time.Duration, total int64, width int) []string {
 		stop()
 		stop()
 	})
-	return strings.Split(screen.String(), wipe)
+	return strings.Split(screen.String(), Wipe)
 }
 
 func TestLastLineIsShownThenWiped(t *testing.T) {
