@@ -70,7 +70,7 @@ func TestBlocksAndChecksum(t *testing.T) {
 		equal(t, len(blocks), 6)
 		for i, block := range blocks {
 			equal(t, []int64{block.Offset, block.Length}, []int64{int64(i) * mib, min(mib, 5*mib+1-block.Offset)})
-			equal(t, []string{block.Hosts[0], block.Racks[0]}, []string{"localhost", "/default-rack"})
+			equal(t, block.Hosts[0], "localhost")
 		}
 		sum, err := as[vfs.Blocks](s).Checksum(s.ctx, s.path("f"))
 		check(t, err)
@@ -260,9 +260,9 @@ func TestErasureCoding(t *testing.T) {
 	roundTrip(s)
 	randomReads(s)
 	outputRules(newSite(t, s.options, s.uri("")))
-	policy, err := as[vfs.Blocks](s).ErasureCoding(s.ctx, s.path("f"))
+	summary, err := as[vfs.Accountant](s).Summary(s.ctx, s.path("f"))
 	check(t, err)
-	equal(t, policy, testenv.ErasurePolicy)
+	equal(t, summary.ErasureCoding, testenv.ErasurePolicy)
 	check(t, second(as[vfs.Blocks](s).Checksum(s.ctx, s.path("f"))))
 
 	for setting, want := range map[string]string{

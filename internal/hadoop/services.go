@@ -41,7 +41,7 @@ func (c *Cluster) NameNode(authority string) (rpc.Service, error) {
 
 // ResourceManager describes YARN's ResourceManagers.
 func (c *Cluster) ResourceManager() (rpc.Service, error) {
-	addresses, err := c.ResourceManagerAddresses("address", "8032")
+	addresses, err := c.resourceManagerAddresses()
 	return rpc.Service{
 		Name:             "ResourceManager",
 		Protocol:         "org.apache.hadoop.yarn.api.ApplicationClientProtocolPB",
@@ -52,10 +52,9 @@ func (c *Cluster) ResourceManager() (rpc.Service, error) {
 	}, err
 }
 
-// ResourceManagerAddresses returns host:port for each ResourceManager from yarn.resourcemanager.NAME, such as
-// "webapp.address", or else from its host name and defaultPort.
-func (c *Cluster) ResourceManagerAddresses(name, defaultPort string) ([]string, error) {
-	const prefix = "yarn.resourcemanager."
+// resourceManagerAddresses returns host:port for each ResourceManager, from its address or else from its host name.
+func (c *Cluster) resourceManagerAddresses() ([]string, error) {
+	const prefix, defaultPort = "yarn.resourcemanager.", "8032"
 	suffixes := []string{""}
 	if ids := c.Conf.List(prefix + "ha.rm-ids"); len(ids) > 0 && c.Conf.Bool(prefix+"ha.enabled", false) {
 		suffixes = nil
@@ -65,7 +64,7 @@ func (c *Cluster) ResourceManagerAddresses(name, defaultPort string) ([]string, 
 	}
 	var addresses []string
 	for _, suffix := range suffixes {
-		addressKey, hostKey := prefix+name+suffix, prefix+"hostname"+suffix
+		addressKey, hostKey := prefix+"address"+suffix, prefix+"hostname"+suffix
 		address := cmp.Or(c.Conf.Get(addressKey), c.Conf.Get(hostKey))
 		if address == "" && (suffix != "" || !c.Conf.Found()) {
 			return nil, fmt.Errorf("the configuration names no ResourceManager: set %s or %s in yarn-site.xml", hostKey, addressKey)

@@ -100,7 +100,7 @@ func (c *Cluster) HDFSToken(ctx context.Context, authority string) (*token.Token
 		return nil, reply.Err()
 	}
 	if t.Service = service.TokenService; t.Service == "" {
-		t.Service, err = c.TokenService(ctx, service.Addresses[0])
+		t.Service, err = c.tokenService(ctx, service.Addresses[0])
 	}
 	return &t, err
 }
@@ -117,8 +117,8 @@ func (c *Cluster) Renewer(ctx context.Context) (string, error) {
 	return krb.ParsePrincipal(service.Principal).WithHost(fullHostName(ctx, hostOf(service.Addresses[0]))).String(), nil
 }
 
-// TokenService is the name under which Hadoop looks for the token of the server at host:port.
-func (c *Cluster) TokenService(ctx context.Context, address string) (string, error) {
+// tokenService is the name under which Hadoop looks for the token of the server at host:port.
+func (c *Cluster) tokenService(ctx context.Context, address string) (string, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil || !c.Conf.Bool("hadoop.security.token.service.use_ip", true) {
 		return strings.ToLower(address), err

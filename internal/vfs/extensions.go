@@ -56,14 +56,12 @@ type Blocks interface {
 	SetReplication(ctx context.Context, path string, replicas int) error
 	Locations(ctx context.Context, path string) ([]Block, error)
 	Checksum(ctx context.Context, path string) (Checksum, error)
-	// ErasureCoding names the policy in force at path, or returns "" for replication.
-	ErasureCoding(ctx context.Context, path string) (string, error)
 }
 
-// Block is a stretch of a file, and the host and rack of each replica.
+// Block is a stretch of a file, and the host of each replica.
 type Block struct {
 	Offset, Length int64
-	Hosts, Racks   []string
+	Hosts          []string
 }
 
 // Checksum is a file's checksum as Hadoop serialises it.

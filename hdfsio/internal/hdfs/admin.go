@@ -92,7 +92,7 @@ func (h *FS) Locations(ctx context.Context, name string) ([]vfs.Block, error) {
 	for _, m := range located.Messages(2) {
 		block := vfs.Block{Offset: m.Int(2), Length: m.Message(1).Int(4)}
 		for _, node := range m.Messages(3) {
-			block.Hosts, block.Racks = append(block.Hosts, node.Message(1).String(2)), append(block.Racks, node.String(8))
+			block.Hosts = append(block.Hosts, node.Message(1).String(2))
 		}
 		blocks = append(blocks, block)
 	}
@@ -108,12 +108,6 @@ func policyName(status pb.Message) string {
 		return builtInPolicies[id]
 	}
 	return cmp.Or(policy.String(1), strconv.FormatUint(policy.Uint(4), 10))
-}
-
-// ErasureCoding implements vfs.Blocks.
-func (h *FS) ErasureCoding(ctx context.Context, name string) (string, error) {
-	status, err := h.status(ctx, "stat", name)
-	return policyName(status), err
 }
 
 // ACL implements vfs.ACLs.

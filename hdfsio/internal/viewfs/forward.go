@@ -128,15 +128,6 @@ func (v *FS) Checksum(ctx context.Context, name string) (vfs.Checksum, error) {
 	return fsys.Checksum(ctx, name)
 }
 
-// ErasureCoding implements vfs.Blocks.
-func (v *FS) ErasureCoding(ctx context.Context, name string) (string, error) {
-	fsys, name, err := behind[vfs.Blocks](ctx, v, name)
-	if err != nil {
-		return "", err
-	}
-	return fsys.ErasureCoding(ctx, name)
-}
-
 // ACL implements vfs.ACLs.
 func (v *FS) ACL(ctx context.Context, name string) ([]vfs.ACLEntry, error) {
 	fsys, name, err := behind[vfs.ACLs](ctx, v, name)

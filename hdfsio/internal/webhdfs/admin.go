@@ -88,7 +88,7 @@ func (w *FS) Locations(ctx context.Context, name string) ([]vfs.Block, error) {
 			LocatedBlocks []struct {
 				StartOffset int64
 				Block       struct{ NumBytes int64 }
-				Locations   []struct{ HostName, NetworkLocation string }
+				Locations   []struct{ HostName string }
 			}
 		}
 	}
@@ -97,7 +97,7 @@ func (w *FS) Locations(ctx context.Context, name string) ([]vfs.Block, error) {
 	for _, located := range reply.LocatedBlocks.LocatedBlocks {
 		block := vfs.Block{Offset: located.StartOffset, Length: located.Block.NumBytes}
 		for _, node := range located.Locations {
-			block.Hosts, block.Racks = append(block.Hosts, node.HostName), append(block.Racks, node.NetworkLocation)
+			block.Hosts = append(block.Hosts, node.HostName)
 		}
 		blocks = append(blocks, block)
 	}
@@ -115,12 +115,6 @@ func (w *FS) Checksum(ctx context.Context, name string) (vfs.Checksum, error) {
 	sum, hexErr := hex.DecodeString(reply.FileChecksum.Bytes)
 	const length = 4 + 8 + 16 // the server pads it
 	return vfs.Checksum{Algorithm: reply.FileChecksum.Algorithm, Bytes: sum[:min(len(sum), length)]}, cmp.Or(err, hexErr)
-}
-
-// ErasureCoding implements vfs.Blocks.
-func (w *FS) ErasureCoding(ctx context.Context, name string) (string, error) {
-	s, err := w.status(ctx, name)
-	return s.ECPolicy, err
 }
 
 var aclTypes = []string{vfs.ACLUser: "user", vfs.ACLGroup: "group", vfs.ACLMask: "mask", vfs.ACLOther: "other"}
