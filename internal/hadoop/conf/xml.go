@@ -10,10 +10,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
@@ -107,23 +105,6 @@ func (c *Conf) include(e element, chain []string) error {
 		}
 	}
 	return fmt.Errorf("%s includes %q, which is not a file on this machine", parent, e.Href)
-}
-
-var (
-	// The word may come anywhere, since some connectors end a key with an account's name.
-	secretKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)secret|passw(or)?d|passphrase|^fs\.azure\.(account\.key|sas)\.|oauth.*token($|\.)` +
-			`|(credential|[._]pass|[._]pwd|(session|access|auth|api).?token|(encryption|private|api).?key)$`)
-	})
-	// aboutSecret matches the keys that only say where a secret is.
-	aboutSecret = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)[._-](file|path|alias|provider|class|endpoint)$`)
-	})
-)
-
-// IsSecret reports whether key names a password, a token or a key.
-func IsSecret(key string) bool {
-	return secretKey().MatchString(key) && !aboutSecret().MatchString(key)
 }
 
 // WriteXML writes the properties as a job.xml. Values keep their ${...}, for the reader to expand.
