@@ -183,3 +183,7 @@ func TestNestedValuesOfTypedFormatsReachAFunction(t *testing.T) {
 			Run().Sink("out").Equals("b\tLund\t2", row{"c", "Ume", 0})
 	}
 }
+
+func TestASinksNameIsNoGlob(t *testing.T) {
+	flowtest.New(t, jobs.Sort).Arg("output", "sorted[1],{2}").Source("input", "b", "a").Run().Sink("output").Equals("a", "b")
+}

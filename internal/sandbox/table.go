@@ -13,6 +13,7 @@ import (
 	"github.com/howdah-hadoop/howdah/internal/lines"
 	"github.com/howdah-hadoop/howdah/internal/partition"
 	"github.com/howdah-hadoop/howdah/internal/runner"
+	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
 // Table is a result as it is read back from its files.
@@ -73,7 +74,7 @@ func (b *box) readTrap(ctx context.Context, mounts *hdfsio.Mounts, path string) 
 
 // fill reads a result into a table, and adds a column for each key of its partitions.
 func (b *box) fill(ctx context.Context, table *Table, mounts *hdfsio.Mounts, path string, keys ...string) error {
-	files, err := mounts.Inputs(ctx, path)
+	files, err := mounts.Inputs(ctx, vfs.Literal(path))
 	for i := 0; i < len(files) && err == nil; i++ {
 		err = runner.ReadFile(ctx, mounts, files[i], func(plain io.Reader) error {
 			rows, err := decode(table.Format, table.Columns, files[i].Name, plain)
