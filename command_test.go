@@ -213,7 +213,7 @@ func TestJobsAreListedAndHaveHelp(t *testing.T) {
 	s := shop(t)
 	for line, want := range map[string][]string{
 		"job":                {"locations", "sizes", "normalize", "wordcount", "sort", "convert", "Examples:\n  job options --help"},
-		"job checked --help": {"Examples:\n  job checked --input INPUT --output OUTPUT", "--overwrite"},
+		"job checked --help": {"Examples:\n  job checked --input INPUT --output OUTPUT", "--overwrite", "The exit code is"},
 	} {
 		if got := s.ok(line); !containsAll(got.stdout, want) {
 			t.Errorf("%s gives %+v", line, got)

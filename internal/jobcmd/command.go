@@ -97,6 +97,7 @@ func (c *Call) printUsage(cmd *cobra.Command) error {
 		cmd.Printf("\nThe job's arguments (those in the usage line may also go by position):\n%s", c.own.FlagUsages())
 	}
 	cmd.Printf("\nFlags of every job:\n%s", c.shared.FlagUsages())
+	cmd.Println("\nThe exit code is 0, 1 if the job failed, or 2 if it was called wrongly.")
 	return nil
 }
 
