@@ -56,6 +56,25 @@ func TestOptionsForUntidyText(t *testing.T) {
 	}
 }
 
+func TestColumnsByPositionAndEscapes(t *testing.T) {
+	type row struct{ A, B string }
+	s := newShell(t, files{"named": "b\ta\n1\t2\n", "escaped": "x\\|y|z\n"})
+	for _, test := range []struct {
+		file string
+		as   format.Format
+		want row
+	}{
+		{"named", format.TSV("a", "b").WithHeader(), row{"2", "1"}},
+		{"named", format.TSV("a", "b").WithHeader().BindByPosition(), row{"1", "2"}},
+		{"escaped", format.HiveDelimited('|', "a", "b").EscapedBy('\\'), row{"x|y", "z"}},
+	} {
+		got, err := howdah.Collect[row](t.Context(), func(f *flow.Flow) *flow.Pipe { return f.Read(s.dir+"/"+test.file, test.as) }, "--local")
+		if err != nil || !slices.Equal(got, []row{test.want}) {
+			t.Errorf("%s gives %v, %v, want %v", test.file, got, err, test.want)
+		}
+	}
+}
+
 func TestCompressedAndEmptyInputs(t *testing.T) {
 	s := newShell(t, files{"users": users, "sales": sales, "in/empty.gz": "", "done/_SUCCESS": "", "x.xz": "\xfd7zXZ\x00\x00"})
 	s.prints("gzip <sales >in/good.gz; head -c 12 in/good.gz >cut.gz; job locations users in -", locations)
