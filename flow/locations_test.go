@@ -16,6 +16,7 @@ import (
 	"github.com/howdah-hadoop/howdah/internal/exec"
 	"github.com/howdah-hadoop/howdah/internal/plan"
 	"github.com/howdah-hadoop/howdah/internal/runner"
+	"github.com/howdah-hadoop/howdah/internal/stage"
 	"github.com/howdah-hadoop/howdah/jobs"
 )
 
@@ -33,8 +34,8 @@ func locationsByUnique(count flow.Aggregate) func(*flow.Flow) {
 	}
 }
 
-// explain returns the plan of a job, whose arguments are files with some content.
-func explain(t *testing.T, job func(*flow.Flow), files map[string]string) string {
+// explain returns the plan of a job, whose arguments are files with some content. Given settings, it adds the stages.
+func explain(t *testing.T, job func(*flow.Flow), files map[string]string, stages ...stage.Settings) string {
 	t.Helper()
 	dir := t.TempDir()
 	given := map[string]string{"output": dir + "/output"}
@@ -44,6 +45,9 @@ func explain(t *testing.T, job func(*flow.Flow), files map[string]string) string
 	}
 	options := way{}.options(dir)
 	defer options.Mounts.Close()
+	if len(stages) > 0 {
+		options.Stages = func(p plan.Plan) []plan.Titled { return stage.Explain(p, stages[0]) }
+	}
 	plans := must(runner.Explain(t.Context(), must(runner.Declare(job, given)), options))
 	plans[0].Title = ""
 	return strings.ReplaceAll(plan.Text(plans), dir+"/", "")
