@@ -1,5 +1,5 @@
 // Package hdfsio reads a job's inputs and publishes its results, on the local disk, on Hadoop's file systems and on S3.
-// It knows nothing of formats.
+// It knows nothing of formats. Jobs reach it through package howdah.
 package hdfsio
 
 import (
