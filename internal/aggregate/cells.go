@@ -7,7 +7,7 @@ import (
 )
 
 // cachedBytes is about how much of one aggregate stays in the L2 cache.
-const cachedBytes = 1 << 20
+const cachedBytes = 128 << 10
 
 // fold is an aggregate whose state is one cell of type C a group. The zero cell is a group with no values.
 type fold[C any] interface {
@@ -38,19 +38,24 @@ func (c *cells[C]) Reset() {
 
 func (c *cells[C]) Size() int64 { return mem.Size(c.cells) + int64(len(c.cells))*c.heapPerCell }
 
+func (c *cells[C]) prefetch(groups []uint32) {
+	if mem.Size(c.cells) > cachedBytes {
+		simd.Prefetch(c.cells, groups)
+	}
+}
+
 func (c *cells[C]) Add(groups []uint32, b *batch.Batch, faults []batch.Fault) ([]batch.Fault, error) {
 	var v *batch.Vector
 	if len(c.columns) > 0 {
 		groups, v = c.present.of(groups, b.Vectors[c.columns[0]])
 	}
-	if mem.Size(c.cells) > cachedBytes {
-		simd.Prefetch(c.cells, groups)
-	}
+	c.prefetch(groups)
 	c.fold.add(c.cells, groups, v)
 	return faults, nil
 }
 
 func (c *cells[C]) Export(dst []byte, groups []uint32) ([]byte, error) {
+	c.prefetch(groups)
 	for _, group := range groups {
 		dst = c.fold.encode(dst, &c.cells[group])
 	}
@@ -58,6 +63,7 @@ func (c *cells[C]) Export(dst []byte, groups []uint32) ([]byte, error) {
 }
 
 func (c *cells[C]) Merge(src []byte, groups []uint32) (rest []byte, err error) {
+	c.prefetch(groups)
 	for _, group := range groups {
 		if src, err = c.fold.merge(&c.cells[group], src); err != nil {
 			return nil, err

@@ -14,11 +14,6 @@ func encodeInts(dst []byte, values ...int64) []byte {
 	return dst
 }
 
-func decodeInt(src []byte) (int64, []byte) {
-	value, n := binary.Varint(src)
-	return value, src[n:]
-}
-
 func encodeFloat(dst []byte, f float64) []byte {
 	return binary.LittleEndian.AppendUint64(dst, math.Float64bits(f))
 }
@@ -35,10 +30,10 @@ func (counter) add(counts []int64, groups []uint32, _ *batch.Vector) {
 	}
 }
 
-func (counter) encode(dst []byte, count *int64) []byte { return encodeInts(dst, *count) }
+func (counter) encode(dst []byte, count *int64) []byte { return binary.AppendVarint(dst, *count) }
 
 func (counter) merge(count *int64, src []byte) ([]byte, error) {
-	more, src := decodeInt(src)
+	more, src := batch.Varint(src)
 	*count += more
 	return src, nil
 }
@@ -75,8 +70,8 @@ func (extremum) encode(dst []byte, cell *extreme) []byte {
 }
 
 func (extremum) merge(cell *extreme, src []byte) ([]byte, error) {
-	word, src := decodeInt(src)
-	seen, src := decodeInt(src)
+	word, src := batch.Varint(src)
+	seen, src := batch.Varint(src)
 	*cell = extreme{max(cell.belowMax, uint64(math.MaxInt64-word)), cell.seen || seen != 0}
 	return src, nil
 }

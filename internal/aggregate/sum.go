@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"encoding/binary"
 	"errors"
 	"math"
 	"math/bits"
@@ -79,13 +80,13 @@ func (intSum) add(totals []intTotal, groups []uint32, v *batch.Vector) {
 }
 
 func (intSum) encode(dst []byte, t *intTotal) []byte {
-	return encodeInts(dst, int64(t.lo), t.hi, t.count)
+	return binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(dst, int64(t.lo)), t.hi), t.count)
 }
 
 func (intSum) merge(t *intTotal, src []byte) ([]byte, error) {
-	lo, src := decodeInt(src)
-	hi, src := decodeInt(src)
-	count, src := decodeInt(src)
+	lo, src := batch.Varint(src)
+	hi, src := batch.Varint(src)
+	count, src := batch.Varint(src)
 	t.add(uint64(lo), hi, count)
 	return src, nil
 }
@@ -128,8 +129,8 @@ func (floatSum) encode(dst []byte, t *floatTotal) []byte {
 
 func (floatSum) merge(t *floatTotal, src []byte) ([]byte, error) {
 	sum, src := decodeFloat(src)
-	count, src := decodeInt(src)
-	infinities, src := decodeInt(src)
+	count, src := batch.Varint(src)
+	infinities, src := batch.Varint(src)
 	*t = floatTotal{t.sum + sum, t.count + count, t.infinities + infinities}
 	return src, nil
 }
@@ -172,8 +173,8 @@ func (decimalSum) encode(dst []byte, t *decimalTotal) []byte {
 }
 
 func (decimalSum) merge(t *decimalTotal, src []byte) ([]byte, error) {
-	count, src := decodeInt(src)
-	terms, src := decodeInt(src)
+	count, src := batch.Varint(src)
+	terms, src := batch.Varint(src)
 	t.count += count
 	for range terms {
 		var term decimal.Decimal

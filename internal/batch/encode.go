@@ -10,8 +10,10 @@ import (
 // uvarint of their length plus one, then themselves. Any other value is a 1 byte, then a varint or a decimal. A
 // nested value is bytes: its members one after another, a map's as key and value in the order of the encoded keys.
 
+const encodedNull = 0
+
 // EncodeNull appends a null of any type.
-func EncodeNull(dst []byte) []byte { return append(dst, 0) }
+func EncodeNull(dst []byte) []byte { return append(dst, encodedNull) }
 
 // EncodeWord appends a value that a Vector keeps in Words.
 func EncodeWord(dst []byte, word int64) []byte { return binary.AppendVarint(append(dst, 1), word) }
@@ -21,17 +23,16 @@ func EncodeDecimal(dst []byte, d decimal.Decimal) []byte { return decimal.Encode
 
 // EncodeBytes appends a text or nested value.
 func EncodeBytes[T string | []byte](dst []byte, value T) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(value))+1), value...)
+	return append(appendLength(dst, len(value)), value...)
 }
+
+func appendLength(dst []byte, length int) []byte { return binary.AppendUvarint(dst, uint64(length)+1) }
 
 // IsEncodedNull reports whether src starts with a null, which is one byte long.
-func IsEncodedNull(src []byte) bool { return src[0] == 0 }
+func IsEncodedNull(src []byte) bool { return src[0] == encodedNull }
 
 // DecodeWord reads what EncodeWord wrote.
-func DecodeWord(src []byte) (word int64, rest []byte) {
-	word, n := binary.Varint(src[1:])
-	return word, src[1+n:]
-}
+func DecodeWord(src []byte) (word int64, rest []byte) { return Varint(src[1:]) }
 
 // DecodeDecimal reads what EncodeDecimal wrote.
 func DecodeDecimal(src []byte) (d decimal.Decimal, rest []byte) { return decimal.Decode(src[1:]) }
@@ -42,13 +43,19 @@ func DecodeBytes(src []byte) (value, rest []byte) {
 	return src[:length-1], src[length-1:]
 }
 
-// Uvarint reads what binary.AppendUvarint wrote.
+// Uvarint reads what binary.AppendUvarint wrote. Unlike its counterpart there, it trusts its input and is inlined.
 func Uvarint(src []byte) (value int, rest []byte) {
-	if src[0] < 0x80 {
-		return int(src[0]), src[1:]
+	for i := 0; ; i++ {
+		if value |= int(src[i]&0x7f) << (7 * i & 63); src[i] < 0x80 {
+			return value, src[i+1:]
+		}
 	}
-	u, n := binary.Uvarint(src)
-	return int(u), src[n:]
+}
+
+// Varint reads what binary.AppendVarint wrote.
+func Varint(src []byte) (value int64, rest []byte) {
+	u, rest := Uvarint(src)
+	return int64(uint(u)>>1) ^ -int64(u&1), rest
 }
 
 // AppendEncoded appends row i in the lossless form.

@@ -16,6 +16,9 @@ import (
 //	bytes    themselves, with 00, 01 and 02 each preceded by 02, then 01
 //	word     80+n and n big-endian bytes, or 7f-n and n bytes if negative; floats go through OrderedWord
 //	decimal  see decimal.EncodeKey
+//
+// Ascending text that nothing follows has a last form, with no end and no escapes. Null is no bytes. Text that is
+// empty or starts with a 00 gets one before it.
 const (
 	keyNull   = 0
 	keyEnd    = 1
@@ -70,25 +73,27 @@ func invert(b []byte) {
 	}
 }
 
-func appendWordKey(dst []byte, word int64) []byte {
+// wordKey returns a word's key, as its first byte and the n at the top of digits.
+func wordKey(word int64) (head byte, digits uint64, n int) {
 	sign := word >> 63
-	n := (bits.Len64(uint64(word^sign)) + 7) / 8
-	dst = binary.BigEndian.AppendUint64(append(dst, byte(keyZero+n)^byte(sign)), uint64(word)<<(64-8*n))
+	n = (bits.Len64(uint64(word^sign)) + 7) >> 3
+	return byte(keyZero+n) ^ byte(sign), uint64(word) << ((64 - 8*n) & 63), n
+}
+
+// keyWord undoes wordKey, and returns how many bytes of digits it used.
+func keyWord(head byte, digits uint64) (word int64, n int) {
+	word = int64(int8(^head) >> 7) // all ones if negative
+	n = int(head^byte(word)) - keyZero
+	return word<<(8*uint(n)) | int64(digits>>(64-8*uint(n))), n
+}
+
+func appendWordKey(dst []byte, word int64) []byte {
+	head, digits, n := wordKey(word)
+	dst = binary.BigEndian.AppendUint64(append(dst, head), digits)
 	return dst[:len(dst)-8+n]
 }
 
 func appendBytesKey(dst, value []byte) []byte {
-	// Most keys are short. Two words cover those, with no branch on their length.
-	if n := len(value); n < 16 && cap(value) >= 16 && cap(dst)-len(dst) >= 16 {
-		low, high := binary.LittleEndian.Uint64(value[:8]), binary.LittleEndian.Uint64(value[8:16])
-		if bits.TrailingZeros64(escapable(low))/8+bits.TrailingZeros64(escapable(high))/8*Bit(escapable(low) == 0) >= n {
-			room := dst[len(dst):][:16]
-			binary.LittleEndian.PutUint64(room, low)
-			binary.LittleEndian.PutUint64(room[8:], high)
-			room[n] = keyEnd
-			return dst[:len(dst)+n+1]
-		}
-	}
 	if !needsEscape(value) {
 		return append(append(dst, value...), keyEnd)
 	}
@@ -143,11 +148,7 @@ func (v *Vector) DecodeKey(src []byte, descending bool) []byte {
 		v.AppendDecimal(d)
 		return rest
 	}
-	head := src[0] ^ mask
-	word := int64(int8(^head) >> 7) // all ones if negative
-	n := int(head^byte(word)) - keyZero
-	digits := bits.ReverseBytes64(LoadShort(src[1:1+n]) ^ uint64(int8(mask)))
-	word = word<<(8*uint(n)) | int64(digits>>(64-8*uint(n)))
+	word, n := keyWord(src[0]^mask, bits.ReverseBytes64(LoadShort(src[1:min(len(src), 9)]))^uint64(int8(mask)))
 	if v.Type.Kind == Float {
 		word = FromOrderedWord(word)
 	}
@@ -167,25 +168,6 @@ func decodeBytesKey(dst, src []byte, mask byte) (data, rest []byte) {
 		dst = append(dst, src[i]^mask)
 	}
 	return dst, src[i+1:]
-}
-
-// AppendLastKey is AppendKey for ascending text that nothing follows, and that therefore needs no end and no escapes.
-// Null is no bytes. Text that is empty or starts with a 00 gets one before it.
-func (v *Vector) AppendLastKey(dst []byte, i int) []byte {
-	text := v.Bytes(i)
-	if (len(text) == 0 || text[0] == 0) && !v.IsNull(i) {
-		dst = append(dst, 0)
-	}
-	return append(dst, text...)
-}
-
-// DecodeLastKey adds the value that AppendLastKey made key of.
-func (v *Vector) DecodeLastKey(key []byte) {
-	if len(key) == 0 {
-		v.AppendNull()
-	} else {
-		v.AppendBytes(key[Bit(key[0] == 0):])
-	}
 }
 
 // SortKey is a column to sort by.

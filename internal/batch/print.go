@@ -2,7 +2,6 @@ package batch
 
 import (
 	"encoding/base64"
-	"encoding/binary"
 	"encoding/json/jsontext"
 	"math"
 	"strconv"
@@ -32,14 +31,25 @@ func (v *Vector) AppendText(dst []byte, i int) []byte {
 // Print sets text's Spans and Data to what AppendText gives for each row.
 func (v *Vector) Print(text *Vector) {
 	spans, data := mem.Resize(text.Spans, v.Len()), text.Data[:0]
-	for i := range spans {
+	for i := 0; i < len(spans); i++ {
+		if v.Type.Kind == Int && uint64(v.Words[i]) < 1e8 {
+			start := len(data)
+			data = mem.Resize(data, start+8*(len(spans)-i))
+			n := simd.SpellInts(spans[i:], data[start:], v.Words[i:])
+			for j := i; start > 0 && j < i+n; j++ {
+				spans[j] += NewSpan(start, 0)
+			}
+			if data, i = data[:start+8*n], i+n; i == len(spans) {
+				break
+			}
+		}
 		start := len(data)
-		if v.Type.Kind == Int && uint64(v.Words[i]) < 1e8 && !v.IsNull(i) {
-			digits, zeros := simd.SpellDigits(uint64(v.Words[i]))
-			data, spans[i] = binary.LittleEndian.AppendUint64(data, digits), NewSpan(start+zeros, 8-zeros)
-		} else {
-			data = v.AppendText(data, i)
-			spans[i] = SpanFrom(data, start)
+		data = v.AppendText(data, i)
+		spans[i] = SpanFrom(data, start)
+	}
+	for i, null := range v.Nulls {
+		if null {
+			spans[i] = 0
 		}
 	}
 	text.Spans, text.Data = spans, data

@@ -216,7 +216,7 @@ func (v *Vector) AppendAll(source *Vector) {
 	v.Spans = mem.Reserve(v.Spans, len(source.Spans))
 	for _, span := range source.Spans {
 		start := len(v.Data)
-		v.Data = append(mem.Reserve(v.Data, span.Len()), span.In(source.Data)...)
+		v.Data = mem.Append(mem.Reserve(v.Data, span.Len()), span.In(source.Data))
 		v.Spans = append(v.Spans, SpanFrom(v.Data, start))
 	}
 }

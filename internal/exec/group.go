@@ -20,6 +20,7 @@ type groups struct {
 	// members is export's working space.
 	members [][]uint32
 	block   []byte
+	decoded hashtable.Keys // merge's
 }
 
 func (r *run) newGroups(op *plan.Group, input batch.Schema) *groups {
@@ -70,12 +71,14 @@ func (g *groups) export(level, partitions int, put func(partition int, block []b
 		partition := g.keys.Partition(id, level, partitions)
 		members[partition] = append(mem.Reserve(members[partition], 1), uint32(id))
 	}
+	var places [batch.Rows]uint32
 	block := g.block
 	defer func() { g.block = block }()
 	for partition, all := range members {
 		members[partition] = all[:0]
 		for ids := range slices.Chunk(all, batch.Rows) {
 			block = binary.AppendUvarint(block, uint64(len(ids)))
+			g.keys.Prefetch(ids, places[:])
 			for _, id := range ids {
 				block = g.keys.Encode(block, int(id))
 			}
@@ -94,11 +97,11 @@ func (g *groups) export(level, partitions int, put func(partition int, block []b
 }
 
 func (g *groups) merge(block []byte) (err error) {
-	var keys hashtable.Keys
+	keys := &g.decoded
 	for len(block) > 0 {
 		count, rest := batch.Uvarint(block)
 		block = keys.Decode(rest, count)
-		ids := g.keys.NumberKeys(&keys)
+		ids := g.keys.NumberKeys(keys)
 		for _, a := range g.aggregators {
 			a.Grow(g.keys.Len())
 			if block, err = a.Merge(block, ids); err != nil {
@@ -137,7 +140,7 @@ func (s site) aggregating(w *worker, op *plan.Group, level, partitions int, put 
 			_, err = w.sift(s, b, faults, nil)
 		}
 		if size := g.size(); err == nil && !account.Hold(size) && size > s.share() {
-			gauge.blind = 0
+			gauge.restart(0)
 			return export(0)
 		} else if err == nil && gauge.isWasted(b.Len, g.keys.Len()) {
 			return export(s.share() / 2)

@@ -23,13 +23,17 @@ func (g *gauge) isWasted(rows, groups int) bool {
 	keys := g.rows * g.rows / max(2*repeats, 1)
 	switch {
 	case g.blind > 0:
-		g.blind--
+		g.restart(g.blind - 1)
 	case g.handedOn+g.rows >= 2*keys || repeats >= groups:
 		g.grows = true
 		return false
 	case repeats < groups/32:
-		g.blind = 7
+		g.restart(7)
+	default:
+		g.restart(0)
 	}
-	g.handedOn, g.rows = g.handedOn+g.rows, 0
 	return true
 }
+
+// restart notes that the table was handed on, and how many are now to be filled blind.
+func (g *gauge) restart(blind int) { g.handedOn, g.rows, g.blind = g.handedOn+g.rows, 0, blind }

@@ -26,6 +26,7 @@ type merger struct {
 	account *mem.Account
 	merged  *groups
 	out     *batch.Batch
+	space   batch.Unpacker
 	emit    stream
 	reject  func(*batch.BadRow) error
 }
@@ -40,13 +41,8 @@ func (m *merger) merge(from *store, partition, level int) error {
 		return fmt.Errorf("%w (%s)", err, m.node.Site)
 	}
 	from.drop(partition)
-	for id := 1; id < m.merged.keys.Len(); {
-		for m.out.Reset(); m.out.Len < batch.Rows && id < m.merged.keys.Len(); id++ {
-			if err := m.appendGroup(id); err != nil {
-				return err
-			}
-		}
-		if err := m.emit(m.out); err != nil {
+	for id, end := 1, m.merged.keys.Len(); id < end; id += batch.Rows {
+		if err := m.yield(id, min(id+batch.Rows, end)); err != nil {
 			return err
 		}
 	}
@@ -111,32 +107,57 @@ func (m *merger) mergeInPieces(from *store, partition, level int) error {
 	return eachOf(pieces.filled(), func(piece int) error { return m.merge(pieces, piece, level+1) })
 }
 
-func (m *merger) appendGroup(id int) error {
+// yield emits the groups in [from, to), less those for which a user's function fails.
+func (m *merger) yield(from, to int) error {
+	m.out.Reset()
 	keys, results := m.out.Vectors[:len(m.op.Keys)], m.out.Vectors[len(m.op.Keys):]
-	m.merged.keys.Unpack(keys, id)
+	m.merged.keys.Unpack(keys, from, to, &m.space)
+	m.out.Len = to - from
+	var faults []batch.Fault
 	for i, spec := range m.op.Aggregates {
-		if err := m.merged.aggregators[i].Finish(results[:len(spec.Outputs)], uint32(id)); err != nil {
-			return m.failed(spec, err)
+		aggregator, out := m.merged.aggregators[i], results[:len(spec.Outputs)]
+		for row := range m.out.Len {
+			err := aggregator.Finish(out, uint32(from+row))
+			if err == nil {
+				continue
+			}
+			if spec.Kind != aggregate.User {
+				return m.failed(spec, batch.Fault{Row: row, Err: err})
+			}
+			faults = append(faults, batch.Fault{Row: row, Err: err})
+			for _, v := range out {
+				v.Truncate(row)
+				v.AppendNull()
+			}
 		}
-		results = results[len(spec.Outputs):]
+		results = results[len(out):]
 	}
-	m.out.Len++
-	return nil
+	if len(faults) == 0 {
+		return m.emit(m.out)
+	}
+	rows, err := batch.Sift(nil, m.out.Len, faults, func(fault batch.Fault) error { return m.reject(m.blame(fault)) })
+	if err != nil {
+		return err
+	}
+	good := &batch.Batch{Len: len(rows)}
+	for _, v := range m.out.Vectors {
+		kept := batch.NewVector(v.Type)
+		kept.Gather(v, rows)
+		good.Vectors = append(good.Vectors, kept)
+	}
+	return m.emit(good)
 }
 
-// failed blames the group that was being appended. If a user's function failed, that is a bad row, and is taken back.
-func (m *merger) failed(spec aggregate.Spec, err error) error {
-	bad := m.out.Blame(m.rows.Select(m.op.Keys), batch.Fault{Row: m.out.Len, Err: err})
-	if spec.Kind == aggregate.User {
-		for _, v := range m.out.Vectors {
-			v.Truncate(m.out.Len)
-		}
-		return m.reject(bad)
+func (m *merger) blame(fault batch.Fault) *batch.BadRow {
+	return m.out.Blame(m.rows.Select(m.op.Keys), fault)
+}
+
+// failed is the error of a built-in aggregate that has no result for a group.
+func (m *merger) failed(spec aggregate.Spec, fault batch.Fault) error {
+	if fault.Err = fmt.Errorf("%v: %w (%s)", spec, fault.Err, m.node.Site); len(m.op.Keys) == 0 {
+		return fault.Err
 	}
-	if bad.Reason = fmt.Errorf("%v: %w (%s)", spec, err, m.node.Site); len(m.op.Keys) == 0 {
-		return bad.Reason
-	}
-	return bad
+	return m.blame(fault)
 }
 
 // divider keeps the parts that an aggregator has shed at one level.

@@ -57,12 +57,12 @@ func (j *joiner) sampleKeys(keys []*batch.Vector, rows int) {
 // findNearMiss looks, while nothing has matched, for a built key that would have without its padding or quotes.
 func (j *joiner) findNearMiss(t *joinTable) {
 	key := batch.New(j.in(j.op.Build).Select(j.op.Keys[j.op.Build]))
+	var space batch.Unpacker
 	for row := 1; row < t.index.Len() && len(j.unmatched) > 0 && !j.anyMatch.Load() && j.nearMiss.Load() == nil; row++ {
 		if t.index.IsNull(row) {
 			continue
 		}
-		key.Reset()
-		t.index.Unpack(key.Vectors, row)
+		t.index.Unpack(key.Vectors, row, row+1, &space)
 		var sides [2]string
 		tidy, raw := spellings(key.Vectors, 0)
 		if sides[j.op.Build], sides[j.op.Probe()] = raw, j.unmatched[tidy]; j.unmatched[tidy] != "" {

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/howdah-hadoop/howdah/internal/batch"
@@ -13,6 +14,8 @@ const (
 	// maxDictionary is the most distinct values that a built column keeps as codes.
 	maxDictionary = 1 << 16
 	cachedBytes   = 1 << 20
+	// leastLoad is about what is loaded of any text, since short ones are copied in whole pieces.
+	leastLoad = 32
 )
 
 // joinTable is the built side of a join, or a part of it. Its rows are numbered from 1, and row 0 stands for no match.
@@ -137,14 +140,17 @@ func (c *builtColumn) add(column []*batch.Vector, rows int) {
 		decoded.Gather(c.values, c.codes[1:])
 		c.values, c.codes = batch.NewVector(decoded.Type), nil
 		c.values.AppendBytes(nil)
+		if !slices.Contains(decoded.Nulls, true) {
+			decoded.Nulls = nil // or each row that is fetched would cost one more cache miss
+		}
 		c.values.AppendAll(decoded)
 	}
 }
 
 // closeDictionary spells out the values of the codes. That of code 0 is null.
 func (c *builtColumn) closeDictionary() {
-	for code := 0; c.numbering != nil && code < c.numbering.Len(); code++ {
-		c.numbering.Unpack([]*batch.Vector{c.values}, code)
+	if c.numbering != nil {
+		c.numbering.Unpack([]*batch.Vector{c.values}, 0, c.numbering.Len(), new(batch.Unpacker))
 	}
 	c.numbering = nil
 }
@@ -166,7 +172,7 @@ func (c *builtColumn) gather(into *batch.Vector, rows, places []uint32) {
 		for i, span := range into.Spans {
 			places[i] = uint32(span.Offset())
 		}
-		simd.PrefetchRuns(c.values.Data, places[:len(rows)], len(c.values.Data)/c.values.Len()+1)
+		simd.PrefetchRuns(c.values.Data, places[:len(rows)], max(len(c.values.Data)/c.values.Len()+1, leastLoad))
 	}
 	for i, row := range rows {
 		if row == 0 {

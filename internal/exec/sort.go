@@ -9,6 +9,9 @@ import (
 	"github.com/howdah-hadoop/howdah/internal/plan"
 )
 
+// packedBytes bounds the records that a worker makes or reads at once, when rows are long.
+const packedBytes = 1 << 20
+
 // sorted is the records of an operator that stands on the external sort.
 type sorted struct {
 	records *extsort.Sorter
@@ -76,48 +79,6 @@ func newSorter(at site, op *plan.Sort) *sorter {
 	return s
 }
 
-func (s *sorter) input(w *worker, _ int) stream {
-	writer, encoder, valueColumns := s.newWriter(w), batch.NewKeyEncoder(s.in(0), s.op.Keys[:s.closed]), s.in(0).Indexes(s.inValue.Names())
-	last := s.in(0).Indexes(batch.KeyColumns(s.op.Keys[s.closed:]))
-	sieve, screen := s.newSieve(), screen{limit: s.op.Limit}
-	screens, stopsEarly := s.op.Limit > 0 && s.op.Limit <= maxScreened && s.op.Grouped == 0, s.wantsOnlyFirstRows(w)
-	var key, value []byte
-	var values []*batch.Vector
-	seen := 0
-	return func(b *batch.Batch) error {
-		values = b.Pick(values, valueColumns)
-		for _, passed := range sieve.pass(b) {
-			row := int(passed)
-			if key = encoder.Append(key[:0], b, row); len(last) > 0 {
-				key = b.Vectors[last[0]].AppendLastKey(key, row)
-			}
-			if screens && !screen.admits(key) {
-				continue
-			}
-			if len(values) > 0 {
-				value = batch.EncodeRow(value[:0], values, row)
-			}
-			if err := writer.Add(key, value); err != nil {
-				return err
-			}
-		}
-		if seen += b.Len; stopsEarly && seen >= s.op.Limit {
-			w.enough = true
-		}
-		return nil
-	}
-}
-
-// wantsOnlyFirstRows reports whether this is a limit in the order of the scan that feeds it, and nothing else needs
-// that scan's later rows.
-func (s *sorter) wantsOnlyFirstRows(w *worker) bool {
-	scan, ok := w.source.Op.(*plan.Scan)
-	inOrder := len(s.op.Keys) == 0 || ok && s.op.Keys[0] == batch.SortKey{Column: scan.Position}
-	return ok && inOrder && s.op.Limit > 0 && s.op.Grouped == 0 && s.Trap == nil && !slices.ContainsFunc(w.edges, func(e plan.Edge) bool {
-		return e.Node != s.node && (!streams(e) || isSource(e.Node) || s.isSpilledJoin(e.Node))
-	})
-}
-
 func (s *sorter) groupLength() func([]byte) int {
 	if s.op.Limit == 0 && s.op.Grouped == 0 {
 		return nil
@@ -133,16 +94,19 @@ func (s *sorter) reader(w *worker, emit stream) func(int) error {
 	// The value's columns come first, so that one that is also in the key is taken from the value.
 	columns := slices.Concat(s.inValue, s.inKey)
 	out, emit, groupLength := batch.New(columns), picking(columns, s.node.Schema, emit), s.groupLength()
-	values, keys := out.Vectors[:len(s.inValue)], out.Vectors[len(s.inValue):]
-	closed := keys[:min(len(keys), s.closed)]
+	var records batch.Unpacker
+	flush := func() error {
+		defer records.Reset()
+		s.unpack(&records, out)
+		return emit(out)
+	}
 	var group []byte
 	return func(task int) error {
 		cursor := s.ranges[task].Open(w.ctx)
 		defer cursor.Close()
 		for taken := 0; cursor.Next(); {
-			key := cursor.Key()
 			if s.op.Limit > 0 {
-				if taken == 0 || !bytes.HasPrefix(key, group) {
+				if key := cursor.Key(); taken == 0 || !bytes.HasPrefix(key, group) {
 					group, taken = append(group[:0], key[:groupLength(key)]...), 0
 				}
 				if taken++; taken > s.op.Limit && s.op.Grouped == 0 {
@@ -151,23 +115,31 @@ func (s *sorter) reader(w *worker, emit stream) func(int) error {
 					continue
 				}
 			}
-			if length := decodeKeys(closed, s.op.Keys, key); len(keys) > len(closed) {
-				keys[len(closed)].DecodeLastKey(key[length:])
-			}
-			if len(values) > 0 {
-				batch.DecodeRow(values, cursor.Value())
-			}
-			if out.Len++; out.Len == batch.Rows {
-				if err := emit(out); err != nil {
+			if records.Add(cursor.Record()); records.Len() == batch.Rows || records.Size() > packedBytes {
+				if err := flush(); err != nil {
 					return err
 				}
-				out.Reset()
 			}
 		}
-		defer out.Reset()
 		if err := cursor.Err(); err != nil {
 			return err
 		}
-		return emit(out)
+		return flush()
 	}
+}
+
+// unpack sets out to the records' values, and then their keys.
+func (s *sorter) unpack(records *batch.Unpacker, out *batch.Batch) {
+	for i, v := range out.Vectors[len(s.inValue):] {
+		if i < s.closed {
+			records.TakeKey(v, s.op.Keys[i].Descending)
+		} else {
+			records.TakeLastKey(v)
+		}
+	}
+	records.SkipKeys()
+	for _, v := range out.Vectors[:len(s.inValue)] {
+		records.TakeValue(v)
+	}
+	out.Len = records.Len()
 }

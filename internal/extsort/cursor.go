@@ -122,6 +122,12 @@ func (c *Cursor) Value() []byte {
 	return c.current.block[it.value:it.end:it.end]
 }
 
+// Record is the current key and value together, with the capacity for fixed-size loads past their end.
+func (c *Cursor) Record() (record []byte, keyLength int) {
+	it := &c.current.items[c.current.at]
+	return c.current.block[it.key:it.end], int(it.value - it.key)
+}
+
 // Err is why the cursor stopped early, if it did.
 func (c *Cursor) Err() error { return c.err }
 

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+
+	"github.com/howdah-hadoop/howdah/internal/mem"
 )
 
 // A record is the lengths of its key and value, then the key and the value. The lengths are a byte each, or else
@@ -23,7 +25,7 @@ func appendRecord(b, key, value []byte) []byte {
 	} else {
 		b = binary.LittleEndian.AppendUint64(append(b, longRecord, 0), uint64(len(key))|uint64(len(value))<<32)
 	}
-	return append(append(b, key...), value...)
+	return mem.Append(mem.Append(b, key), value)
 }
 
 // parseRecord returns where the key and the value of the record at b[at] start, and where the record ends.

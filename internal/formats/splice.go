@@ -2,12 +2,15 @@ package formats
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/howdah-hadoop/howdah/internal/batch"
 )
 
-// shortValue is the most that is copied as a fixed piece, which costs less than a copy of the exact length.
-const shortValue = 32
+// piece is what is copied at a time. Whole pieces cost less than a copy of the exact length.
+type piece [2][16]byte
+
+const pieceSize = int(unsafe.Sizeof(piece{}))
 
 // splicer turns columns into lines.
 type splicer struct {
@@ -15,41 +18,68 @@ type splicer struct {
 	columns []textColumn
 }
 
-type textColumn struct {
-	spans []batch.Span
-	data  []byte
-}
+// textColumn has a span for each row, and a piece of data can be read from any place in or just after a span.
+type textColumn struct{ spans, data unsafe.Pointer }
 
 // append appends the batch's values as they are. It reports whether every row has more than separators.
 func (s *splicer) append(dst []byte, b *batch.Batch, separator byte) (_ []byte, allFilled bool) {
 	s.printed, s.columns = slices.Grow(s.printed[:0], len(b.Vectors))[:len(b.Vectors)], s.columns[:0]
 	size := b.Len * len(b.Vectors)
 	for i, v := range b.Vectors {
+		own := &s.printed[i]
 		if v.Type.Kind != batch.Text {
-			v.Print(&s.printed[i])
-			v = &s.printed[i]
+			v.Print(own)
+			v = own
 		}
-		for _, span := range v.Spans[:b.Len] {
-			size += span.Len()
-		}
-		s.columns = append(s.columns, textColumn{v.Spans, v.Data[:cap(v.Data)]})
-	}
-	at, columns := len(dst), s.columns
-	dst, allFilled = slices.Grow(dst, size+shortValue)[:at+size+shortValue], true
-	for row := range b.Len {
-		start := at
-		for i := range columns {
-			span, data := columns[i].spans[row], columns[i].data
-			if offset := span.Offset(); span.Len() <= shortValue && offset+shortValue <= len(data) {
-				piece := [shortValue]byte(data[offset:])
-				*(*[shortValue]byte)(dst[at:]) = piece
-			} else {
-				copy(dst[at:], span.In(data))
+		total, reach := measure(v.Spans[:b.Len])
+		if reach+pieceSize > cap(v.Data) {
+			if v != own {
+				own.Reset()
+				own.AppendAll(v)
 			}
-			at += span.Len() + 1
-			dst[at-1] = separator
+			v, own.Data = own, slices.Grow(own.Data, pieceSize)
 		}
-		dst[at-1], allFilled = '\n', allFilled && at-start > len(columns)
+		size += total
+		s.columns = append(s.columns, textColumn{unsafe.Pointer(unsafe.SliceData(v.Spans)), unsafe.Pointer(unsafe.SliceData(v.Data))})
 	}
-	return dst[:at], allFilled
+	at := len(dst)
+	dst = slices.Grow(dst, size+pieceSize)[:at+size]
+	return dst, splice(unsafe.Pointer(unsafe.SliceData(dst[at:])), s.columns, b.Len, separator)
+}
+
+// measure returns the sum of the spans' lengths, and the furthest of their ends.
+func measure(spans []batch.Span) (total, reach int) {
+	for _, span := range spans {
+		total, reach = total+span.Len(), max(reach, span.Offset()+span.Len())
+	}
+	return total, reach
+}
+
+// splice has no call and no check of bounds, either of which would double its cost. Its caller has done the checking.
+//
+//go:noinline
+func splice(to unsafe.Pointer, columns []textColumn, rows int, separator byte) (allFilled bool) {
+	empty := 0
+	for row := range rows {
+		start := to
+		for _, column := range columns {
+			span := *(*batch.Span)(unsafe.Add(column.spans, 8*row))
+			from := unsafe.Add(column.data, span.Offset())
+			copyPiece(to, from)
+			for done := pieceSize; done < span.Len(); done += pieceSize {
+				copyPiece(unsafe.Add(to, done), unsafe.Add(from, done))
+			}
+			to = unsafe.Add(to, span.Len()+1)
+			*(*byte)(unsafe.Add(to, -1)) = separator
+		}
+		*(*byte)(unsafe.Add(to, -1)) = '\n'
+		empty |= int(uintptr(to)-uintptr(start)) - len(columns) - 1
+	}
+	return empty >= 0
+}
+
+// copyPiece goes by halves, which the compiler moves in registers.
+func copyPiece(to, from unsafe.Pointer) {
+	(*piece)(to)[0] = (*piece)(from)[0]
+	(*piece)(to)[1] = (*piece)(from)[1]
 }

@@ -52,7 +52,7 @@ func TestNumberingAgreesWithAMap(t *testing.T) {
 				var decoded Keys
 				decoded.Decode(numbering.Encode(nil, int(id)), 1)
 				unpacked := randomKeys(random, kinds, 0)
-				decoded.Unpack(unpacked, 0)
+				decoded.Unpack(unpacked, 0, 1, new(batch.Unpacker))
 				if got := string(batch.EncodeRow(nil, unpacked, 0)); id != want[key] || got != key {
 					t.Fatalf("%v: key %q has id %d and reads back as %q; want id %d", kinds, key, id, got, want[key])
 				}

@@ -31,15 +31,7 @@ type Index struct {
 func NewIndex() *Index { return &Index{table: newTable()} }
 
 // Add appends a row for each key.
-func (x *Index) Add(keys *Keys) {
-	if len(keys.spans) == 0 {
-		x.words = append(mem.Reserve(x.words, keys.Len()), keys.words...)
-		return
-	}
-	for i := range keys.words {
-		x.add(keys, i)
-	}
-}
+func (x *Index) Add(keys *Keys) { x.addAll(keys) }
 
 // Size is the memory that the index holds, or will once it is built.
 func (x *Index) Size() int64 {

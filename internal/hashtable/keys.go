@@ -7,6 +7,7 @@
 package hashtable
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"math/bits"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/howdah-hadoop/howdah/internal/batch"
 	"github.com/howdah-hadoop/howdah/internal/mem"
+	"github.com/howdah-hadoop/howdah/internal/simd"
 )
 
 // The top byte of a word.
@@ -36,6 +38,8 @@ type Keys struct {
 
 	unpacked []uint32     // the keys that packShort left
 	encoded  batch.Vector // the bytes of keys that are not a text column's own
+	packer   batch.Packer
+	joined   batch.Vector // the packer's records
 }
 
 // Len is the number of keys.
@@ -51,7 +55,7 @@ func isLong(word uint64) bool { return word>>tagShift == longTag }
 
 func (k *Keys) long(i int) []byte { return k.spans[i].In(k.data) }
 
-func (k *Keys) sameLong(i int, other *Keys, j int) bool { return sameBytes(k.long(i), other.long(j)) }
+func (k *Keys) sameLong(i int, other *Keys, j int) bool { return bytes.Equal(k.long(i), other.long(j)) }
 
 // Hash is a well-mixed hash of key i. It is independent of the one that picks a table's slot.
 func (k *Keys) Hash(i int) uint64 { return Mix(k.words[i]) }
@@ -89,15 +93,12 @@ func (k *Keys) Pack(vectors []*batch.Vector, n int) {
 		return
 	}
 	if len(vectors) > 1 || vectors[0].Type.Kind == batch.Decimal {
-		k.encoded.Reset()
-		for i := range n {
-			data := k.encoded.Data
-			for _, v := range vectors {
-				data = v.AppendKey(data, i, false)
-			}
-			k.encoded.AppendData(data)
+		k.packer.Open(k.packer.Plan(n, vectors, nil))
+		for _, v := range vectors {
+			k.packer.AddKey(v, false)
 		}
-		k.packBytes(&k.encoded)
+		k.packer.Lend(&k.joined)
+		k.packBytes(&k.joined)
 	} else if vectors[0].Type.Kind.InBytes() {
 		k.packBytes(vectors[0])
 	} else {
@@ -121,10 +122,11 @@ func (k *Keys) SpreadNulls(vectors []*batch.Vector) {
 
 func (k *Keys) packBytes(v *batch.Vector) {
 	k.unpacked = packShort(k.words, v.Spans, v.Data, mem.Resize(k.unpacked, len(k.words)))
-	for _, i := range k.unpacked {
+	rest := packMedium(k.words, v.Spans, v.Data, k.unpacked)
+	for _, i := range rest {
 		k.words[i] = wordOf(v.Bytes(int(i)))
 	}
-	if slices.ContainsFunc(k.unpacked, func(i uint32) bool { return isLong(k.words[i]) }) {
+	if len(rest) < len(k.unpacked) || slices.ContainsFunc(rest, func(i uint32) bool { return isLong(k.words[i]) }) {
 		k.spans, k.data = v.Spans, v.Data
 	}
 }
@@ -175,7 +177,7 @@ func (k *Keys) packWords(v *batch.Vector) {
 func (k *Keys) setLong(i int, key []byte) {
 	k.encoded.Spans = mem.Resize(k.encoded.Spans, len(k.words))
 	start := len(k.encoded.Data)
-	k.data = append(mem.Reserve(k.encoded.Data, len(key)), key...)
+	k.data = mem.Append(mem.Reserve(k.encoded.Data, len(key)), key)
 	k.encoded.Data, k.encoded.Spans[i], k.spans = k.data, batch.SpanFrom(k.data, start), k.encoded.Spans
 }
 
@@ -187,32 +189,72 @@ func (k *Keys) add(source *Keys, i int) {
 	}
 }
 
-// Unpack appends key i to the vectors, which have the types of those that it was packed from.
-func (k *Keys) Unpack(vectors []*batch.Vector, i int) {
+// addAll is add for each of source's keys.
+func (k *Keys) addAll(source *Keys) {
+	before := len(k.words)
+	k.words = append(mem.Reserve(k.words, source.Len()), source.words...)
+	if len(source.spans) == 0 {
+		return
+	}
+	spans, data := mem.Resize(k.encoded.Spans, len(k.words)), k.encoded.Data
+	for i, word := range source.words {
+		if isLong(word) {
+			key := source.long(i)
+			spans[before+i] = batch.NewSpan(len(data), len(key))
+			data = mem.Append(mem.Reserve(data, len(key)), key)
+		}
+	}
+	batch.SpanFrom(data, len(data)) // which checks that the offsets fit
+	k.encoded.Spans, k.encoded.Data, k.spans, k.data = spans, data, spans, data
+}
+
+// Unpack sets the vectors, which have the types of those that were packed, to the keys in [from, to). They may
+// borrow from space.
+func (k *Keys) Unpack(vectors []*batch.Vector, from, to int, space *batch.Unpacker) {
 	if len(vectors) == 0 {
 		return
 	}
-	word, first := k.words[i], vectors[0]
-	var short [8]byte
-	binary.LittleEndian.PutUint64(short[:], word)
-	key := short[:min(word>>tagShift, 8)]
-	if isLong(word) {
-		key = k.long(i)
-	}
-	switch kind := first.Type.Kind; {
-	case word == nullWord:
-		first.AppendNull()
-	case len(vectors) > 1 || kind == batch.Decimal:
-		for _, v := range vectors {
-			key = v.DecodeKey(key, false)
+	first := vectors[0]
+	first.Reset()
+	space.Reset()
+	isJoined := len(vectors) > 1 || first.Type.Kind == batch.Decimal
+	var short [mem.Short]byte
+	for i, word := range k.words[from:to] {
+		binary.LittleEndian.PutUint64(short[:], word)
+		key := short[:min(word>>tagShift, 8)]
+		if isLong(word) {
+			key = k.long(from + i)
 		}
-	case kind.InBytes():
-		first.AppendBytes(key)
-	case kind == batch.Float:
-		first.AppendWord(batch.FromOrderedWord(int64(binary.LittleEndian.Uint64(key) ^ signBit)))
-	default:
-		first.AppendWord(int64(binary.LittleEndian.Uint64(key) ^ signBit))
+		switch kind := first.Type.Kind; {
+		case isJoined && word == nullWord:
+			key = make([]byte, len(vectors)) // the key form of nulls
+			fallthrough
+		case isJoined:
+			space.Add(key, len(key))
+		case word == nullWord:
+			first.AppendNull()
+		case kind.InBytes():
+			first.AppendData(mem.Append(first.Data, key))
+		case kind == batch.Float:
+			first.AppendWord(batch.FromOrderedWord(int64(binary.LittleEndian.Uint64(key) ^ signBit)))
+		default:
+			first.AppendWord(int64(binary.LittleEndian.Uint64(key) ^ signBit))
+		}
 	}
+	for i := 0; isJoined && i < len(vectors); i++ {
+		space.TakeKey(vectors[i], false)
+	}
+}
+
+// Prefetch starts loading the keys into the cache. places is working space.
+func (k *Keys) Prefetch(indexes, places []uint32) {
+	if simd.Prefetch(k.words, indexes); len(k.spans) == 0 {
+		return
+	}
+	for i, index := range indexes {
+		places[i] = uint32(k.spans[min(int(index), len(k.spans)-1)].Offset())
+	}
+	simd.PrefetchRuns(k.data, places[:len(indexes)], len(k.data)/len(k.spans)+1)
 }
 
 // Encode appends key i: its tag, as many bytes of its word as are used, and a long key's bytes.
@@ -221,7 +263,8 @@ func (k *Keys) Encode(dst []byte, i int) []byte {
 	dst = binary.LittleEndian.AppendUint64(dst, bits.RotateLeft64(word, 8))
 	dst = dst[:len(dst)-7+int(min(word>>tagShift, 7))]
 	if isLong(word) {
-		dst = batch.EncodeBytes(dst, k.long(i))
+		key := k.long(i)
+		dst = mem.Append(binary.AppendUvarint(dst, uint64(len(key))), key)
 	}
 	return dst
 }
@@ -234,10 +277,9 @@ func (k *Keys) Decode(src []byte, n int) []byte {
 		size := 1 + min(src[0], 7)
 		k.words[i], src = bits.RotateLeft64(batch.LoadShort(src[:size]), -8), src[size:]
 		if isLong(k.words[i]) {
-			var key []byte
-			key, src = batch.DecodeBytes(src)
-			k.spans = k.encoded.Spans
-			k.spans[i] = batch.NewSpan(len(k.data)-len(src)-len(key), len(key))
+			length, rest := batch.Uvarint(src)
+			k.spans, src = k.encoded.Spans, rest[length:]
+			k.spans[i] = batch.NewSpan(len(k.data)-len(rest), length)
 		}
 	}
 	return src

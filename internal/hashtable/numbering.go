@@ -55,9 +55,9 @@ func (n *Numbering) NumberAsNew(vectors []*batch.Vector, rows int) []uint32 {
 	n.packed.Pack(vectors, rows)
 	n.search.ids = mem.Resize(n.search.ids, rows)
 	for i := range n.search.ids {
-		n.search.ids[i] = uint32(n.Len())
-		n.add(&n.packed, i)
+		n.search.ids[i] = uint32(n.Len() + i)
 	}
+	n.addAll(&n.packed)
 	return n.search.ids
 }
 

@@ -137,8 +137,8 @@ func (t *table) verifyLong(keys *Keys, search *Search) {
 		}
 		simd.PrefetchRuns(t.data, positions, search.spans[0].Len())
 	}
-	for j, i := range search.pending[:found] {
-		if !sameBytes(search.spans[j].In(t.data), keys.long(int(i))) {
+	for _, i := range keys.doubtful(search.pending[:found], search.spans, t.data) {
+		if !t.sameLong(int(ids[i]), keys, int(i)) {
 			ids[i] = t.locate(keys, int(i)).id
 		}
 	}

@@ -19,8 +19,8 @@ const (
 
 	// overrun is how much is read at a time past the range's end, to finish its last line.
 	overrun = 4 << 10
-	// padding lets parsers load a whole word at a field near the chunk's end.
-	padding = 16
+	// padding lets a fixed amount be loaded at a field near the chunk's end.
+	padding = 64
 )
 
 // ByteOrderMark is not data at the start of a file.

@@ -36,3 +36,19 @@ func Size[T any](s []T) int64 {
 	var element T
 	return int64(cap(s)) * int64(unsafe.Sizeof(element))
 }
+
+// Short is the length up to which Append is fast.
+const Short = 48
+
+// Append is append for bytes that are mostly few. Where both slices have the capacity, it moves a fixed amount: a copy
+// of the exact length branches on that, and mispredicts. So it may read and overwrite spare capacity, and the
+// two must not overlap.
+func Append(dst, value []byte) []byte {
+	n := len(dst)
+	if len(value) > Short || cap(value) < Short || cap(dst)-n < Short {
+		return append(dst, value...)
+	}
+	to, from := (*[3][16]byte)(unsafe.Pointer(&dst[:n+1][n])), (*[3][16]byte)(unsafe.Pointer(&value[:1][0]))
+	to[0], to[1], to[2] = from[0], from[1], from[2]
+	return dst[:n+len(value)]
+}

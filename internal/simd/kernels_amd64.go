@@ -66,6 +66,17 @@ func parseFours(values []int64, spans []uint64, data []byte) int {
 	return parseAVX2(&values[:len(spans)][0], spans[:len(spans)&^3], &data[0], uint64(len(data)-7)<<LengthBits-1)
 }
 
+// spellFours is SpellInts for whole groups of four.
+func spellFours(spans []uint64, data []byte, values []int64) int {
+	if !hasAVX2 || len(values) < 4 {
+		return 0
+	}
+	return spellAVX2(&spans[0], &data[0], values[:len(values)&^3], &[4]uint64{0: 8, 1: 8<<LengthBits | 8, 2: 16<<LengthBits | 8, 3: 24<<LengthBits | 8})
+}
+
+//go:noescape
+func spellAVX2(spans *uint64, data *byte, values []int64, firstSpans *[4]uint64) int
+
 // spanFours is FieldSpans for whole groups of four. It stops before a row that is out of range.
 func spanFours(spans []uint64, marks, rows []uint32) (n int, mayBeNull bool) {
 	if !hasAVX2 || len(rows) < 4 || len(marks) < 2 {

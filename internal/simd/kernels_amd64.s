@@ -362,6 +362,72 @@ parsed:
 	MOVQ BX, ret+48(FP)
 	RET
 
+// func spellAVX2(spans *uint64, data *byte, values []int64, firstSpans *[4]uint64) int
+TEXT ·spellAVX2(SB), NOSPLIT, $0-56
+	MOVQ     spans+0(FP), DI
+	MOVQ     data+8(FP), R8
+	MOVQ     values_base+16(FP), SI
+	MOVQ     values_len+24(FP), CX
+	MOVQ     firstSpans+40(FP), AX
+	VMOVDQU  (AX), Y3                     // the spans of eight digits
+	SPLAT($0x200000000, X4, Y4)           // their step
+	SPLAT($99999999, X5, Y5)
+	SPLAT($109951163, X6, Y6)
+	SPLAT($10000, X7, Y7)
+	SPLAT($0x147b147b147b147b, X8, Y8)    // 2^19 / 100
+	SPLAT($0x0064006400640064, X9, Y9)
+	SPLAT($0x199a199a199a199a, X10, Y10)  // 2^16 / 10
+	SPLAT($0x000a000a000a000a, X11, Y11)
+	SPLAT($0x3030303030303030, X12, Y12)
+	SPLAT($0x0001010101010101, X13, Y13)  // the digits that may be needless
+	VPCMPEQD Y14, Y14, Y14
+	VPXOR    Y15, Y15, Y15
+	XORQ     BX, BX
+
+fourInts:
+	VMOVDQU  (SI)(BX*8), Y0
+	VPMAXUD  Y0, Y5, Y1
+	VPXOR    Y5, Y1, Y1
+	VPTEST   Y1, Y1
+	JNZ      spelt
+	VPMULUDQ Y6, Y0, Y1
+	VPSRLQ   $40, Y1, Y1
+	VPMULUDQ Y7, Y1, Y2
+	VPSUBQ   Y2, Y0, Y0
+	VPSLLQ   $32, Y0, Y0
+	VPOR     Y1, Y0, Y0     // two numbers of four digits
+	VPMULHUW Y8, Y0, Y1
+	VPSRLW   $3, Y1, Y1
+	VPMULLW  Y9, Y1, Y2
+	VPSUBW   Y2, Y0, Y0
+	VPSLLD   $16, Y0, Y0
+	VPOR     Y1, Y0, Y0     // four of two
+	VPMULHUW Y10, Y0, Y1
+	VPMULLW  Y11, Y1, Y2
+	VPSUBW   Y2, Y0, Y0
+	VPSLLW   $8, Y0, Y0
+	VPOR     Y1, Y0, Y0     // eight of one
+	VPOR     Y12, Y0, Y1
+	VMOVDQU  Y1, (R8)(BX*8)
+	VPADDQ   Y14, Y0, Y1
+	VPANDN   Y1, Y0, Y1     // the bits below the first that is set
+	VPCMPEQB Y14, Y1, Y1
+	VPAND    Y13, Y1, Y1
+	VPSADBW  Y15, Y1, Y1    // zeros
+	VPSLLQ   $28, Y1, Y2
+	VPSUBQ   Y1, Y2, Y2
+	VPADDQ   Y3, Y2, Y2
+	VMOVDQU  Y2, (DI)(BX*8)
+	VPADDQ   Y4, Y3, Y3
+	ADDQ     $4, BX
+	CMPQ     BX, CX
+	JB       fourInts
+
+spelt:
+	VZEROUPPER
+	MOVQ BX, ret+48(FP)
+	RET
+
 // func prefetch(base unsafe.Pointer, size, reach uintptr, indexes []uint32)
 TEXT ·prefetch(SB), NOSPLIT, $0-48
 	MOVQ  base+0(FP), DI

@@ -8,6 +8,8 @@ func (x *Index) addQuotedBlocks([]byte, byte, *quoteState) int { return 0 }
 
 func parseFours([]int64, []uint64, []byte) int { return 0 }
 
+func spellFours([]uint64, []byte, []int64) int { return 0 }
+
 func findEdgeBlocks([]uint32, []byte) (n int, done bool) { return 0, false }
 
 // PrefetchRuns does nothing here: the processor's own look-ahead overlaps the loads that follow.

@@ -43,13 +43,3 @@ func bit(b bool) uint64 {
 	}
 	return 0
 }
-
-// SpellDigits returns the eight digits of a value below 10^8 as a little-endian word, and how many are needless zeros.
-func SpellDigits(value uint64) (word uint64, zeros int) {
-	word = value/10000 | value%10000<<32
-	hundreds := word * 10486 >> 20 & 0x0000007f0000007f
-	word = (word-hundreds*100)<<16 | hundreds
-	tens := word * 103 >> 10 & 0x000f000f000f000f
-	word = (word-tens*10)<<8 | tens
-	return word | 0x3030303030303030, bits.TrailingZeros64(word|1<<56) / 8
-}

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/howdah-hadoop/howdah/internal/batch"
+	"github.com/howdah-hadoop/howdah/internal/mem"
 )
 
 // strided is one Go value in each of several rows that lie stride bytes apart.
@@ -83,11 +84,13 @@ func loadStrings(v *batch.Vector, to strided, faults []batch.Fault) []batch.Faul
 	for _, span := range v.Spans {
 		size += span.Len()
 	}
-	var all strings.Builder
-	all.Grow(size)
+	all := make([]byte, 0, size+mem.Short)
+	for _, span := range v.Spans {
+		all = mem.Append(all, span.In(v.Data))
+	}
+	rest := unsafe.String(unsafe.SliceData(all), size)
 	for row, span := range v.Spans {
-		all.Write(span.In(v.Data))
-		*(*string)(to.at(row)) = all.String()[all.Len()-span.Len():]
+		*(*string)(to.at(row)), rest = rest[:span.Len()], rest[span.Len():]
 	}
 	return faults
 }

@@ -78,9 +78,7 @@ func (s *storer) store(vectors []*batch.Vector, rows strided, n int) (err error)
 		case s.isWord[i]:
 			v.Words = storeWords(v.Words, from, n)
 		case w.goType.Kind() == reflect.String:
-			for row := range n {
-				v.AppendData(append(v.Data, *(*string)(from.at(row))...))
-			}
+			storeStrings(v, from, n)
 		default:
 			for row := range n {
 				if s.encoded, err = w.encode(s.encoded[:0], from.at(row)); err != nil {
@@ -88,6 +86,9 @@ func (s *storer) store(vectors []*batch.Vector, rows strided, n int) (err error)
 				}
 				v.Decode(s.encoded)
 			}
+		}
+		if len(v.Nulls) > 0 {
+			v.Nulls = append(v.Nulls, make([]bool, v.Len()-len(v.Nulls))...)
 		}
 	}
 	return nil
@@ -100,6 +101,17 @@ func storeWords(words []int64, from strided, n int) []int64 {
 		added[row] = *(*int64)(from.at(row))
 	}
 	return words[:len(words)+n]
+}
+
+// storeStrings keeps the vector's slices in variables, since each store of one to the vector may stop for the collector.
+func storeStrings(v *batch.Vector, from strided, n int) {
+	spans, data := v.Spans, v.Data
+	for row := range n {
+		start := len(data)
+		data = append(data, *(*string)(from.at(row))...)
+		spans = append(spans, batch.SpanFrom(data, start))
+	}
+	v.Spans, v.Data = spans, data
 }
 
 // ToBatch returns a slice of structs as a batch, with its schema.
