@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"slices"
 
@@ -23,8 +24,11 @@ import (
 	"github.com/howdah-hadoop/howdah/yarn"
 )
 
-// leastHeap leaves room for what is outside the budget, however small that is.
-const leastHeap = 128 << 20
+const (
+	// leastHeap leaves room for what is outside the budget, however small that is.
+	leastHeap   = 128 << 20
+	mostBallast = 24 << 20
+)
 
 // Call is one use of a job: its flags, and then its run.
 type Call struct {
@@ -71,6 +75,9 @@ func Command(job func(*flow.Flow)) *cobra.Command {
 			cli.OutliveClosedPipes()
 			memory := cmp.Or(c.Memory, mem.DefaultLimit())
 			debug.SetMemoryLimit(max(memory+memory/16, leastHeap)) // or garbage could double what the job holds
+			// Pages that are never touched cost nothing, and keep the collector from running every few megabytes.
+			ballast := make([]byte, min(memory/64, mostBallast))
+			defer runtime.KeepAlive(ballast)
 			stats, err := c.run(cmd.Context(), words)
 			if errors.Is(err, runner.ErrReaderGone) {
 				return &cli.ExitError{Code: 1}
