@@ -42,7 +42,7 @@ func (s *Sorter) Ranges(ctx context.Context, atLeast int, group func(key []byte)
 			wasted += diskBlock
 		}
 	}
-	size := max(int64(min(max(s.share/8, 256<<10), maxRangeSize)), 3*wasted)
+	size := max(int64(min(max(s.share/8, 256<<10), maxRangeSize)), 3*wasted, min(16*wasted, int64(s.share/16), 4*maxRangeSize))
 	want := max(atLeast, int((total+size-1)/size))
 	var ranges []Range
 	var low []byte

@@ -12,6 +12,7 @@ import (
 const (
 	memoryBlock = 4 << 10
 	diskBlock   = 32 << 10
+	aheadBlocks = 16
 	// maxBound is the most of a key that an index or a range's bound keeps, so that long keys do not stay in memory.
 	maxBound = 512
 )
@@ -108,6 +109,10 @@ func (r *run) blockSize(block int) int {
 func (r *run) load(block int, buffer *[]byte) ([]byte, error) {
 	if r.file == nil {
 		return r.share(block), nil
+	}
+	// The kernel cannot see that reads from many runs, in turn, are each sequential.
+	if next := block + aheadBlocks; block%aheadBlocks == 0 && next < len(r.refs) {
+		r.file.ReadAhead(r.refs[next], r.refs[min(next+aheadBlocks, len(r.refs))-1])
 	}
 	*buffer = slices.Grow((*buffer)[:0], r.blockSize(block)+slack)
 	return r.file.Read(r.refs[block], *buffer)

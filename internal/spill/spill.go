@@ -128,6 +128,11 @@ func (f *File) Read(ref Ref, buf []byte) ([]byte, error) {
 	return s2.Decode(buf[:cap(buf)], *stored)
 }
 
+// ReadAhead has the disk start on the blocks from first to last, which were appended in turn.
+func (f *File) ReadAhead(first, last Ref) {
+	readAhead(f.file, first.offset, last.offset+int64(last.stored)-first.offset)
+}
+
 // Close frees the file's space. It may be called again.
 func (f *File) Close() {
 	f.dir.mu.Lock()
