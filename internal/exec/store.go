@@ -16,6 +16,8 @@ const (
 	storePartitions = 64
 	// leastShare keeps a tiny budget from making pieces of a few rows.
 	leastShare = 64 << 10
+	// slabSize is what a store takes at a time while memory is plentiful, to get huge pages. Slabs count until it closes.
+	slabSize = 8 << 20
 )
 
 // share is the memory that a worker may use for one operator, even while others hold the whole budget.
@@ -35,11 +37,13 @@ type store struct {
 	partitions map[int][]storedBlock
 	account    *mem.Account
 	held       int64
+	slab       []byte // what is left of the last
 	file       *spill.File
 }
 
 type storedBlock struct {
 	bytes []byte // nil when it is on disk
+	own   int    // what dropping it frees
 	ref   spill.Ref
 }
 
@@ -49,12 +53,11 @@ func (r *run) newStore() *store {
 
 // put copies a block.
 func (s *store) put(partition int, block []byte) error {
-	var stored storedBlock
-	file, err := s.makeRoom(len(block))
+	stored, file, err := s.makeRoom(len(block))
 	if err == nil && file != nil {
 		stored.ref, err = file.Append(block)
 	} else {
-		stored.bytes = slices.Clone(block)
+		stored.bytes = append(stored.bytes, block...)
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -64,17 +67,25 @@ func (s *store) put(partition int, block []byte) error {
 
 // makeRoom takes size bytes from the budget, or returns the file to use instead. Stored blocks are the cheapest thing
 // to put on disk, so they leave half of the budget to the tables.
-func (s *store) makeRoom(size int) (_ *spill.File, err error) {
+func (s *store) makeRoom(size int) (room storedBlock, _ *spill.File, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	if size > len(s.slab) && size <= slabSize/16 && s.held >= slabSize && s.budget.IsUnder(1, 8) {
+		s.slab, s.held = mem.Make[byte](slabSize), s.held+slabSize
+		s.account.Hold(s.held)
+	}
+	if size <= len(s.slab) {
+		room.bytes, s.slab = s.slab[:0:size], s.slab[size:]
+		return room, nil, nil
+	}
 	if s.account.Hold(s.held + int64(size)); s.budget.IsUnder(1, 2) {
 		s.held += int64(size)
-		return nil, nil
+		return storedBlock{own: size}, nil, nil
 	}
 	if s.account.Hold(s.held); s.file == nil {
 		s.file, err = s.dir.Create()
 	}
-	return s.file, err
+	return room, s.file, err
 }
 
 // filled lists the partitions that have blocks, once all are in.
@@ -93,7 +104,7 @@ func (s *store) read(partition int, use func(block []byte) error) (err error) {
 	s.mutex.Unlock()
 	var buffer []byte
 	for _, block := range blocks {
-		if block.bytes == nil {
+		if block.ref.Len() > 0 {
 			if buffer, err = s.file.Read(block.ref, buffer); err != nil {
 				return err
 			}
@@ -110,7 +121,7 @@ func (s *store) drop(partition int) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for _, block := range s.partitions[partition] {
-		s.held -= int64(len(block.bytes))
+		s.held -= int64(block.own)
 	}
 	delete(s.partitions, partition)
 	s.account.Hold(s.held)
