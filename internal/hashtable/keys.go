@@ -58,10 +58,10 @@ func (k *Keys) long(i int) []byte { return k.spans[i].In(k.data) }
 func (k *Keys) sameLong(i int, other *Keys, j int) bool { return bytes.Equal(k.long(i), other.long(j)) }
 
 // Hash is a well-mixed hash of key i. It is independent of the one that picks a table's slot.
-func (k *Keys) Hash(i int) uint64 { return Mix(k.words[i]) }
+func (k *Keys) Hash(i int) uint64 { return mix(k.words[i]) }
 
-// Mix spreads every bit of x over the result, and maps no two values to one.
-func Mix(x uint64) uint64 {
+// mix spreads every bit of x over the result, and maps no two values to one.
+func mix(x uint64) uint64 {
 	x = (x ^ x>>32) * 0xd6e8feb86659fd93
 	x = (x ^ x>>32) * 0xd6e8feb86659fd93
 	return x ^ x>>32
@@ -70,7 +70,7 @@ func Mix(x uint64) uint64 {
 // Partition is key i's partition, out of n. Each level is independent of the others, so that the keys of one
 // partition can be partitioned again. The shuffle has level 0.
 func (k *Keys) Partition(i, level, n int) int {
-	partition, _ := bits.Mul64(Mix(k.words[i]+uint64(level)*0x9e3779b97f4a7c15), uint64(n))
+	partition, _ := bits.Mul64(mix(k.words[i]+uint64(level)*0x9e3779b97f4a7c15), uint64(n))
 	return int(partition)
 }
 

@@ -7,7 +7,6 @@ import "sync/atomic"
 type Budget struct {
 	limit int64
 	used  atomic.Int64
-	peak  atomic.Int64
 }
 
 // NewBudget returns a budget of limit bytes.
@@ -15,9 +14,6 @@ func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
 
 // Limit is the size of the budget in bytes.
 func (b *Budget) Limit() int64 { return b.limit }
-
-// Peak is the most that was held at once.
-func (b *Budget) Peak() int64 { return b.peak.Load() }
 
 // IsUnder reports whether at most a fraction of the budget is held.
 func (b *Budget) IsUnder(numerator, denominator int64) bool {
@@ -42,9 +38,6 @@ func (a *Account) Hold(size int64) bool {
 	}
 	used := b.used.Add(size - a.held)
 	a.held = size
-	for peak := b.peak.Load(); used > peak && !b.peak.CompareAndSwap(peak, used); {
-		peak = b.peak.Load()
-	}
 	return used <= b.limit
 }
 
