@@ -61,6 +61,7 @@ func keepsValues(from, to batch.Type) bool {
 
 func (c *converter) asText(v *batch.Vector) *batch.Vector {
 	text := &c.text
+	text.Reset()
 	v.Print(text)
 	for i, isNull := range v.Nulls {
 		if isNull {

@@ -166,6 +166,15 @@ func TestDeclaredTypesWinOverAFilesOwn(t *testing.T) {
 	}
 }
 
+func TestAConvertedColumnKeepsNoNullsOfAnEarlierBatch(t *testing.T) {
+	rows := "{}\n" + strings.Repeat(`{"n":7}`+"\n", 2*batch.Rows)
+	want := append([]string{"∅"}, slices.Repeat([]string{"7"}, 2*batch.Rows)...)
+	for _, kind := range []Kind{Parquet, Avro} {
+		file := converted(t, packed(kind, ""), "n:int", rows)
+		sameRows(t, "an int as text", orPanic(textScan{spec: tsv("n"), split: len(file) - 1}.read(file)), want)
+	}
+}
+
 func TestASequenceFileMayHoldLines(t *testing.T) {
 	file := func(columns, json string) string { return converted(t, packed(SequenceFile, ""), columns, json) }
 	checkText(t,
