@@ -69,7 +69,7 @@ type recheckedReader struct {
 
 func (r recheckedReader) Close() error { return cmp.Or(r.ReadSeekCloser.Close(), r.recheck()) }
 
-// Block is a stretch of a file, and the host of each replica.
+// Block is a stretch of a file, and the host and rack of each replica.
 type Block = vfs.Block
 
 // Hosts returns where a file's blocks are, or nothing on a file system without blocks.

@@ -70,7 +70,7 @@ func TestBlocksAndChecksum(t *testing.T) {
 		equal(t, len(blocks), 6)
 		for i, block := range blocks {
 			equal(t, []int64{block.Offset, block.Length}, []int64{int64(i) * mib, min(mib, 5*mib+1-block.Offset)})
-			equal(t, block.Hosts[0], "localhost")
+			equal(t, []string{block.Hosts[0], block.Racks[0]}, []string{"localhost", "/default-rack"})
 		}
 		sum, err := as[vfs.Blocks](s).Checksum(s.ctx, s.path("f"))
 		check(t, err)

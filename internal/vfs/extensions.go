@@ -58,10 +58,10 @@ type Blocks interface {
 	Checksum(ctx context.Context, path string) (Checksum, error)
 }
 
-// Block is a stretch of a file, and the host of each replica.
+// Block is a stretch of a file, and the host and rack of each replica.
 type Block struct {
 	Offset, Length int64
-	Hosts          []string
+	Hosts, Racks   []string
 }
 
 // Checksum is a file's checksum as Hadoop serialises it.

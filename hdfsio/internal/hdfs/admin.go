@@ -92,7 +92,7 @@ func (h *FS) Locations(ctx context.Context, name string) ([]vfs.Block, error) {
 	for _, m := range located.Messages(2) {
 		block := vfs.Block{Offset: m.Int(2), Length: m.Message(1).Int(4)}
 		for _, node := range m.Messages(3) {
-			block.Hosts = append(block.Hosts, node.Message(1).String(2))
+			block.Hosts, block.Racks = append(block.Hosts, node.Message(1).String(2)), append(block.Racks, node.String(8))
 		}
 		blocks = append(blocks, block)
 	}

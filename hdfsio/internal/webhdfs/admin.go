@@ -88,7 +88,7 @@ func (w *FS) Locations(ctx context.Context, name string) ([]vfs.Block, error) {
 			LocatedBlocks []struct {
 				StartOffset int64
 				Block       struct{ NumBytes int64 }
-				Locations   []struct{ HostName string }
+				Locations   []struct{ HostName, NetworkLocation string }
 			}
 		}
 	}
@@ -97,7 +97,7 @@ func (w *FS) Locations(ctx context.Context, name string) ([]vfs.Block, error) {
 	for _, located := range reply.LocatedBlocks.LocatedBlocks {
 		block := vfs.Block{Offset: located.StartOffset, Length: located.Block.NumBytes}
 		for _, node := range located.Locations {
-			block.Hosts = append(block.Hosts, node.HostName)
+			block.Hosts, block.Racks = append(block.Hosts, node.HostName), append(block.Racks, node.NetworkLocation)
 		}
 		blocks = append(blocks, block)
 	}
