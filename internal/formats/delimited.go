@@ -86,7 +86,7 @@ func (d *delimited) isGap(row uint32) bool {
 // indexChunk finds the chunk's fields.
 func (d *delimited) indexChunk(c *chunk) error {
 	spec := &d.layout.spec
-	d.data, d.hasQuotes, d.malformed = c.Data, spec.Quoted() && bytes.IndexByte(c.Data, quote) >= 0, d.malformed[:0]
+	d.data, d.hasQuotes, d.malformed = c.Data, spec.quoted() && bytes.IndexByte(c.Data, quote) >= 0, d.malformed[:0]
 	switch {
 	case d.hasQuotes:
 		return d.indexQuoted(c)

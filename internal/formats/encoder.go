@@ -31,7 +31,7 @@ func (s Spec) CheckOutput(schema batch.Schema) error {
 		return errors.New("text separated by runs of spaces can be read but not written")
 	}
 	if s.Kind == Delimited {
-		return CheckSeparator(s.Separator)
+		return checkSeparator(s.Separator)
 	}
 	return nil
 }
@@ -42,7 +42,7 @@ func NewEncoder(spec Spec, schema batch.Schema) *Encoder {
 	if spec.Kind.HasTypes() {
 		e.records = newRecordEncoder(spec, schema)
 	}
-	e.special['\n'], e.special['\r'], e.special[quote] = true, true, spec.Quoted()
+	e.special['\n'], e.special['\r'], e.special[quote] = true, true, spec.quoted()
 	if spec.Kind == Delimited {
 		e.special[spec.Separator] = true
 	}
@@ -101,12 +101,12 @@ func (e *Encoder) endRow(dst []byte, start int) []byte {
 func (e *Encoder) isPlain(text []byte, b *batch.Batch) bool {
 	return bytes.Count(text, []byte{'\n'}) == b.Len && bytes.IndexByte(text, '\r') < 0 &&
 		(!e.guardsNullText() || !bytes.Contains(text, []byte(batch.NullText))) &&
-		(!e.spec.Quoted() || bytes.IndexByte(text, quote) < 0) &&
+		(!e.spec.quoted() || bytes.IndexByte(text, quote) < 0) &&
 		(e.spec.Kind == Lines || bytes.Count(text, []byte{e.spec.Separator}) == b.Len*(len(b.Vectors)-1))
 }
 
 func (e *Encoder) guardsNullText() bool {
-	return e.spec.Kind == Delimited && (!e.spec.AllowsNullText || e.spec.Quoted())
+	return e.spec.Kind == Delimited && (!e.spec.AllowsNullText || e.spec.quoted())
 }
 
 func (e *Encoder) appendRowWithCare(dst []byte, b *batch.Batch, row int) ([]byte, error) {
@@ -117,7 +117,7 @@ func (e *Encoder) appendRowWithCare(dst []byte, b *batch.Batch, row int) ([]byte
 		switch at := slices.IndexFunc(e.scratch, func(c byte) bool { return e.special[c] }); {
 		case at < 0 && !spellsNull:
 			dst = append(dst, e.scratch...)
-		case e.spec.Quoted():
+		case e.spec.quoted():
 			dst = appendQuoted(dst, e.scratch)
 		case spellsNull:
 			return dst[:start], fmt.Errorf(`column %s: the text \N would be read back from %v as null: try --format csv`, e.schema[i].Name, e.spec)

@@ -32,7 +32,7 @@ func (s Spec) looksLikeHive(file string, text []byte, width int) bool {
 	}
 	line := bytes.TrimLeft(text, "\r\n")
 	line = line[:max(bytes.IndexAny(line, "\r\n"), 0)]
-	if s.Quoted() && bytes.IndexByte(line, quote) >= 0 {
+	if s.quoted() && bytes.IndexByte(line, quote) >= 0 {
 		return false // the row may go on past this line
 	}
 	own := bytes.Count(line, []byte{s.Separator})

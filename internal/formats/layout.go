@@ -29,7 +29,7 @@ func (d *delimited) open(c *chunk) (line int64, err error) {
 		}
 	}
 	in := c.input
-	if d.layout.spec.Quoted() && !c.opening.transcoded && d.base.Splittable(c.File) && (in.Start > 0 || in.End != lines.ToEnd) {
+	if d.layout.spec.quoted() && !c.opening.transcoded && d.base.Splittable(c.File) && (in.Start > 0 || in.End != lines.ToEnd) {
 		return d.enterQuoted(c)
 	}
 	return c.enter()

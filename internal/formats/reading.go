@@ -48,7 +48,7 @@ func (o *Override) SetDelimiter(text string) error {
 		return err
 	}
 	o.Separator = &separator
-	return CheckSeparator(separator)
+	return checkSeparator(separator)
 }
 
 // ParseByte reads a flag's value that stands for one byte.

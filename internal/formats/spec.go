@@ -76,8 +76,8 @@ var named = map[string]Spec{
 	"parquet": {Kind: Parquet}, "avro": {Kind: Avro}, "seq": {Kind: SequenceFile}, "sequencefile": {Kind: SequenceFile},
 }
 
-// Quoted reports whether fields may stand in quotes.
-func (s Spec) Quoted() bool {
+// quoted reports whether fields may stand in quotes.
+func (s Spec) quoted() bool {
 	return s.Kind == Delimited && !s.isHive() && (s.Separator == ',' || s.Separator == ';' || s.Quotes && !s.SpaceRuns)
 }
 
@@ -169,7 +169,7 @@ func (s Spec) Schema() (batch.Schema, error) {
 	if s.Kind == Lines {
 		return batch.Schema{{Name: LineColumn}, {Name: offsetColumn, Type: batch.Int.Type()}, {Name: fileColumn}}, nil
 	}
-	if err := CheckSeparator(s.Separator); err != nil {
+	if err := checkSeparator(s.Separator); err != nil {
 		return nil, err
 	}
 	var schema batch.Schema
@@ -186,8 +186,8 @@ func (s Spec) Schema() (batch.Schema, error) {
 	return schema, nil
 }
 
-// CheckSeparator refuses the bytes that cannot separate fields.
-func CheckSeparator(c byte) error {
+// checkSeparator refuses the bytes that cannot separate fields.
+func checkSeparator(c byte) error {
 	if c == '\n' || c == '\r' || c == '"' || strings.IndexByte(batch.NullText, c) >= 0 {
 		return fmt.Errorf("%q cannot separate fields", c)
 	}

@@ -88,7 +88,7 @@ func TestEveryRowWrittenIsReadBack(t *testing.T) {
 			want = slices.Delete(want, fault.Row, fault.Row+1)
 		}
 		got, readErr := textScan{spec: spec, split: n % 7, chunk: 64}.read(file)
-		if err != nil || readErr != nil || !slices.Equal(got, want) || len(faults) > 0 && (spec.Quoted() || spec.Escape != 0) {
+		if err != nil || readErr != nil || !slices.Equal(got, want) || len(faults) > 0 && (spec.quoted() || spec.Escape != 0) {
 			t.Fatalf("%q as %v is %q (%v, %v), and read back %q (%v)", values, spec, file, faults, err, got, readErr)
 		}
 	}

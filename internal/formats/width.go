@@ -50,7 +50,7 @@ func (d *delimited) widthError(c *chunk, row, end uint32) error {
 func (d *delimited) widthCause(c *chunk, row, end uint32) string {
 	fields, width, spec := int(end-row), d.layout.width, d.layout.spec
 	line, ours := d.line(row, end).In(d.data), separatorOf(spec.Separator).name
-	wantsQuotes := !spec.Quoted() && !spec.SpaceRuns && quotesSpanFields(line, spec.Separator)
+	wantsQuotes := !spec.quoted() && !spec.SpaceRuns && quotesSpanFields(line, spec.Separator)
 	for _, other := range separators {
 		n := bytes.Count(line, []byte{other.char})
 		if other.char == spec.Separator || width == 1 || n < max(width-1, 1) || other.char == ' ' && (fields > 1 || n != width-1) {
@@ -82,9 +82,9 @@ func (d *delimited) widthCause(c *chunk, row, end uint32) string {
 		return "the row is cut short, or a value holds a line break: to read the missing fields as null, try --ragged"
 	case d.isInferred() && !spec.Header && (width == 1 || fields > width+1):
 		return "the first line sets the number of columns: if it is a title, try --skip-lines or --header"
-	case spec.Quoted() && bytes.Contains(line, []byte{spec.Separator, ' ', quote}):
+	case spec.quoted() && bytes.Contains(line, []byte{spec.Separator, ' ', quote}):
 		return "a space stands before an opening quote: try --trim"
-	case spec.Quoted():
+	case spec.quoted():
 		return fmt.Sprintf("a value that holds a %s must be in quotes", ours)
 	}
 	return fmt.Sprintf("a value holds a %s, or two rows have run together", ours)

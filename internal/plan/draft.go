@@ -107,6 +107,6 @@ func (s *Step) Bind(binder *Binder) (Plan, error) {
 		}
 		p.Sinks = append(p.Sinks, node)
 	}
-	p.Optimize()
+	p.optimize()
 	return p, nil
 }

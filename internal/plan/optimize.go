@@ -15,8 +15,8 @@ const (
 	compressionRatio, rowSize = 5, 200
 )
 
-// Optimize moves filters towards the scans, and drops the columns and the work that nothing needs.
-func (p Plan) Optimize() {
+// optimize moves filters towards the scans, and drops the columns and the work that nothing needs.
+func (p Plan) optimize() {
 	for p.pushOneFilter() {
 	}
 	p.prune()

@@ -143,7 +143,6 @@ type digestChannel struct {
 func (d *digest) channel(direction string) digestChannel {
 	c := digestChannel{mac: hmac.New(md5.New, sum(string(d.secret)+"Digest session key to "+direction+" signing key magic constant"))}
 	if d.level == Privacy {
-
 		c.cipher, _ = rc4.NewCipher(sum(string(d.secret) + "Digest H(A1) to " + direction + " sealing key magic constant")) // any 16 bytes are a key
 	}
 	return c
