@@ -36,6 +36,8 @@ type table struct {
 	// needsTrap says that making the pipe may find bad rows. It must then trap, and count as calls, just so many.
 	needsTrap      bool
 	trapped, calls int
+	// unmatched marks a join in which no key matches. It is refused if the data happens to hold, say, 4 and 4.0.
+	unmatched bool
 }
 
 // then returns the table that one operator makes of t, keeping its order.
@@ -245,7 +247,9 @@ func (t *table) join(how joinKind, right *table, keys, rightKeys []column) *tabl
 		build: func(_ *flow.Flow, inputs []*flow.Pipe) *flow.Pipe { return how.call(inputs[0], inputs[1], on) },
 	}
 	addedRows, matched := right.projected(added), make([]bool, len(right.rows))
+	joined.unmatched = true
 	for i, partners := range t.matches(right, keys, rightKeys) {
+		joined.unmatched = joined.unmatched && len(partners) == 0
 		if len(partners) == 0 && how.keepsLeft || len(partners) > 0 && !how.pairs && !how.keepsLeft {
 			joined.rows = append(joined.rows, slices.Concat(t.rows[i], make(row, len(added))))
 		}

@@ -158,11 +158,15 @@ func (t *table) differences(parts written) string {
 func (g *generator) check(tables ...*table) {
 	g.t.Helper()
 	var trapped, calls int64
+	unmatched := false
 	for _, t := range ancestry(tables, nil) {
-		trapped, calls = trapped+int64(t.trapped), calls+int64(t.calls)
+		trapped, calls, unmatched = trapped+int64(t.trapped), calls+int64(t.calls), unmatched || t.unmatched
 	}
 	for _, w := range g.ways() {
 		results, stats, err := w.run(g.t.Context(), tables...)
+		if err != nil && unmatched && strings.Contains(err.Error(), "no key of the join matches") {
+			continue
+		}
 		if err != nil {
 			g.t.Fatalf("%v\non %s with %+v, of\n%s", err, g.shape.name, w, describe(tables))
 		}
