@@ -14,6 +14,7 @@ const longestScalar = 48
 type Packer struct {
 	data                  []byte
 	starts, keyEnds, ends []int
+	before                []int // ends, before a column that has nulls
 }
 
 // Plan starts n empty records, with room for the vectors' keys and values. It returns their size, which Open allocates.
@@ -49,13 +50,12 @@ func addRoom(room []int, vectors []*Vector, perByte int) (fixed int) {
 
 // AddKey adds a column in the key form.
 func (p *Packer) AddKey(v *Vector, descending bool) {
-	data, ends, mask := p.data, p.ends, -byte(Bit(descending))
+	data, ends, mask := p.data, p.beforeColumn(v), -byte(Bit(descending))
 	switch kind := v.Type.Kind; {
 	case kind == Decimal || kind == Float || kind.InBytes() && descending:
 		for i, end := range ends {
 			ends[i] = len(v.AppendKey(data[:end], i, descending))
 		}
-		return
 	case kind.InBytes():
 		addTextKeys(data, ends, v.Spans, v.Data)
 	default:
@@ -66,7 +66,7 @@ func (p *Packer) AddKey(v *Vector, descending bool) {
 			binary.BigEndian.PutUint64(key[1:], digits^uint64(int8(mask)))
 		}
 	}
-	p.markNulls(v, 1, keyNull^mask)
+	p.markNulls(v, keyNull^mask)
 }
 
 func addTextKeys(data []byte, ends []int, spans []Span, text []byte) {
@@ -94,12 +94,17 @@ var firstBytes = func() (masks [16][2]uint64) {
 	return masks
 }()
 
-// markNulls puts a null's byte in place of the size bytes that its zero value was written as.
-func (p *Packer) markNulls(v *Vector, size int, null byte) {
+// beforeColumn returns the records' ends, and remembers them if markNulls will need them.
+func (p *Packer) beforeColumn(v *Vector) []int {
+	p.before = append(p.before[:0], p.ends[:len(v.Nulls)]...)
+	return p.ends
+}
+
+// markNulls puts a null's byte in place of what was written for its value.
+func (p *Packer) markNulls(v *Vector, null byte) {
 	for i, isNull := range v.Nulls {
 		if isNull {
-			p.ends[i] -= size - 1
-			p.data[p.ends[i]-1] = null
+			p.data[p.before[i]], p.ends[i] = null, p.before[i]+1
 		}
 	}
 }
@@ -120,7 +125,7 @@ func (p *Packer) EndKeys() { p.keyEnds = append(p.keyEnds[:0], p.ends...) }
 
 // AddValue adds a column in the lossless form.
 func (p *Packer) AddValue(v *Vector) {
-	data, ends := p.data, p.ends
+	data, ends := p.data, p.beforeColumn(v)
 	switch kind := v.Type.Kind; {
 	case kind == Decimal:
 		for i, end := range ends {
@@ -130,13 +135,12 @@ func (p *Packer) AddValue(v *Vector) {
 		for i, span := range v.Spans[:len(ends)] {
 			ends[i] = len(mem.Append(appendLength(data[:ends[i]], span.Len()), span.In(v.Data)))
 		}
-		p.markNulls(v, 1, encodedNull)
 	default:
 		for i, word := range v.Words[:len(ends)] {
 			ends[i] = len(EncodeWord(data[:ends[i]], word))
 		}
-		p.markNulls(v, 2, encodedNull)
 	}
+	p.markNulls(v, encodedNull)
 }
 
 // Record returns a row's record, after EndKeys.

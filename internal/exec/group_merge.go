@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/howdah-hadoop/howdah/internal/aggregate"
 	"github.com/howdah-hadoop/howdah/internal/batch"
@@ -121,7 +122,7 @@ func (m *merger) yield(from, to int) error {
 			if err == nil {
 				continue
 			}
-			if spec.Kind != aggregate.User {
+			if spec.Kind != aggregate.User && !slices.ContainsFunc(faults, func(f batch.Fault) bool { return f.Row == row }) {
 				return m.failed(spec, batch.Fault{Row: row, Err: err})
 			}
 			faults = append(faults, batch.Fault{Row: row, Err: err})
