@@ -9,11 +9,6 @@ import (
 	"github.com/howdah-hadoop/howdah/internal/vfs"
 )
 
-var (
-	aclTypes = []string{vfs.ACLUser: "user", vfs.ACLGroup: "group", vfs.ACLMask: "mask", vfs.ACLOther: "other"}
-	aclPerms = []string{"---", "--x", "-w-", "-wx", "r--", "r-x", "rw-", "rwx"}
-)
-
 func checkOnePath(operands []string) error {
 	switch {
 	case len(operands) == 0:
@@ -78,13 +73,10 @@ func wholeACL(ctx context.Context, it item) ([]vfs.ACLEntry, error) {
 }
 
 func aclLine(entry vfs.ACLEntry, all []vfs.ACLEntry) string {
-	line := aclTypes[entry.Type] + ":" + entry.Name + ":" + aclPerms[entry.Perm]
-	if entry.Default {
-		line = "default:" + line
-	}
+	line := entry.String()
 	mask := slices.IndexFunc(all, func(e vfs.ACLEntry) bool { return e.Type == vfs.ACLMask && e.Default == entry.Default })
 	if mask >= 0 && (entry.Name != "" || entry.Type == vfs.ACLGroup) && entry.Perm&^all[mask].Perm != 0 {
-		line += "\t#effective:" + aclPerms[entry.Perm&all[mask].Perm]
+		line += "\t#effective:" + vfs.RWX(entry.Perm&all[mask].Perm)
 	}
 	return line
 }
@@ -142,9 +134,9 @@ func parseACLOperand(operands []string, withPerms bool) ([]vfs.ACLEntry, error) 
 	}
 	var entries []vfs.ACLEntry
 	for text := range strings.FieldsFuncSeq(operands[0], func(r rune) bool { return r == ',' }) {
-		entry, err := parseACLEntry(text, withPerms)
+		entry, err := vfs.ParseACLEntry(text, withPerms)
 		if err != nil {
-			return nil, err
+			return nil, usagef("%v", err)
 		}
 		entries = append(entries, entry)
 	}
@@ -152,30 +144,4 @@ func parseACLOperand(operands []string, withPerms bool) ([]vfs.ACLEntry, error) 
 		return nil, usagef("Missing <acl_spec> entry")
 	}
 	return entries, nil
-}
-
-// parseACLEntry reads [default:]type:name:perms, or without permissions [default:]type[:name].
-func parseACLEntry(text string, withPerms bool) (entry vfs.ACLEntry, err error) {
-	var rest string
-	rest, entry.Default = strings.CutPrefix(text, "default:")
-	fields := strings.Split(strings.TrimRight(rest, ":"), ":")
-	kind := slices.Index(aclTypes, strings.ToLower(fields[0]))
-	if kind < 0 {
-		return entry, usagef("Invalid type of acl in <aclSpec> :%s", text)
-	}
-	if withPerms && len(fields) != 3 || !withPerms && len(fields) > 2 {
-		return entry, usagef("Invalid <aclSpec> : %s", text)
-	}
-	entry.Type = vfs.ACLType(kind)
-	if len(fields) > 1 {
-		entry.Name = fields[1]
-	}
-	if withPerms {
-		perm := slices.Index(aclPerms, fields[2])
-		if perm < 0 {
-			return entry, usagef("Invalid permission in <aclSpec> : %s", text)
-		}
-		entry.Perm = fs.FileMode(perm)
-	}
-	return entry, nil
 }

@@ -56,11 +56,11 @@ func FuzzACLEntry(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		entry, err := parseACLEntry(text, true)
+		entry, err := vfs.ParseACLEntry(text, true)
 		if err != nil {
 			return
 		}
-		if again, err := parseACLEntry(aclLine(entry, nil), true); err != nil || again != entry {
+		if again, err := vfs.ParseACLEntry(aclLine(entry, nil), true); err != nil || again != entry {
 			t.Errorf("%q is %+v, but printed and read again %+v, %v", text, entry, again, err)
 		}
 	})

@@ -70,44 +70,6 @@ type Checksum struct {
 	Bytes     []byte
 }
 
-// ACLs reads and changes access control lists.
-type ACLs interface {
-	// ACL returns the entries that the mode does not hold, as HDFS does.
-	ACL(ctx context.Context, path string) ([]ACLEntry, error)
-	EditACL(ctx context.Context, path string, edit ACLEdit, entries []ACLEntry) error
-}
-
-// ACLEntry is one line of an access control list.
-type ACLEntry struct {
-	Default bool
-	Type    ACLType
-	Name    string
-	Perm    fs.FileMode // 4 read, 2 write, 1 execute
-}
-
-// ACLType says whom an entry is about. The values are those of Hadoop's protocol.
-type ACLType int
-
-// The types of entry.
-const (
-	ACLUser ACLType = iota
-	ACLGroup
-	ACLMask
-	ACLOther
-)
-
-// ACLEdit is a change to an access control list.
-type ACLEdit int
-
-// The edits, with the flags of setfacl that ask for them.
-const (
-	ACLSet           ACLEdit = iota // --set
-	ACLModify                       // -m
-	ACLRemoveEntries                // -x
-	ACLRemoveDefault                // -k
-	ACLRemoveAll                    // -b
-)
-
 // Trasher is a file system that may keep what is deleted. See MoveToTrash.
 type Trasher interface {
 	// TrashInterval is how long the trash keeps things; 0 if it is off.

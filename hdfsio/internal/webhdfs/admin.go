@@ -33,11 +33,9 @@ func (w *FS) Chtimes(ctx context.Context, name string, accessed, modified time.T
 }
 
 // rwx spells three bits of permission.
-func rwx(perm fs.FileMode) string { return perm.Perm().String()[7:] }
-
 // Access implements vfs.Attributes.
 func (w *FS) Access(ctx context.Context, name string, want fs.FileMode) error {
-	return w.call(ctx, "access", get("CHECKACCESS", name, "fsaction", rwx(want)), nil)
+	return w.call(ctx, "access", get("CHECKACCESS", name, "fsaction", vfs.RWX(want)), nil)
 }
 
 // Summary implements vfs.Accountant.
@@ -117,25 +115,15 @@ func (w *FS) Checksum(ctx context.Context, name string) (vfs.Checksum, error) {
 	return vfs.Checksum{Algorithm: reply.FileChecksum.Algorithm, Bytes: sum[:min(len(sum), length)]}, cmp.Or(err, hexErr)
 }
 
-var aclTypes = []string{vfs.ACLUser: "user", vfs.ACLGroup: "group", vfs.ACLMask: "mask", vfs.ACLOther: "other"}
-
 // ACL implements vfs.ACLs.
 func (w *FS) ACL(ctx context.Context, name string) ([]vfs.ACLEntry, error) {
 	var reply struct{ ACLStatus struct{ Entries []string } }
 	err := w.call(ctx, "getfacl", get("GETACLSTATUS", name), &reply)
 	var entries []vfs.ACLEntry
 	for _, text := range reply.ACLStatus.Entries {
-		rest, isDefault := strings.CutPrefix(text, "default:")
-		fields := strings.Split(rest, ":")
-		kind := slices.Index(aclTypes, fields[0])
-		if len(fields) != 3 || kind < 0 {
-			return nil, w.pathError("getfacl", name, fmt.Errorf("%q is not an ACL entry", text))
-		}
-		entry := vfs.ACLEntry{Default: isDefault, Type: vfs.ACLType(kind), Name: fields[1]}
-		for i, letter := range "rwx" {
-			if strings.ContainsRune(fields[2], letter) {
-				entry.Perm |= 4 >> i
-			}
+		entry, err := vfs.ParseACLEntry(text, true)
+		if err != nil {
+			return nil, w.pathError("getfacl", name, err)
 		}
 		entries = append(entries, entry)
 	}
@@ -154,11 +142,8 @@ func (w *FS) EditACL(ctx context.Context, name string, edit vfs.ACLEdit, entries
 		if strings.ContainsAny(entry.Name, ":,") {
 			return w.pathError("setfacl", name, fmt.Errorf("%q is not the name of a user or group", entry.Name))
 		}
-		if specs[i] = aclTypes[entry.Type] + ":" + entry.Name + ":"; edit != vfs.ACLRemoveEntries {
-			specs[i] += rwx(entry.Perm)
-		}
-		if entry.Default {
-			specs[i] = "default:" + specs[i]
+		if specs[i] = entry.String(); edit == vfs.ACLRemoveEntries {
+			specs[i] = entry.Subject()
 		}
 	}
 	return w.call(ctx, "setfacl", put(aclOps[edit], name, "aclspec", strings.Join(specs, ",")), nil)
