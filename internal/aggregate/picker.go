@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/howdah-hadoop/howdah/internal/batch"
 	"github.com/howdah-hadoop/howdah/internal/mem"
+	"github.com/howdah-hadoop/howdah/internal/simd"
 )
 
 // picker keeps each group's values that come first in some order: one for Min, Max, First, Last and Only, some
@@ -21,9 +23,14 @@ type picker struct {
 	byValue bool
 
 	groups []picks
-	bytes  int64
+	// bars turns most rows away without a look at their group: a key whose height is below its group's comes too late.
+	bars  []uint64
+	bytes int64
 
 	vectors    []*batch.Vector
+	keys       batch.Packer
+	rows       []uint32
+	touched    byte
 	key, value []byte
 	sorted     []pick
 	spare      []byte
@@ -70,26 +77,51 @@ func newPicker(s Spec, input batch.Schema, index func(string) int) *picker {
 	return p
 }
 
-func (p *picker) Grow(n int) { p.groups = mem.Resize(p.groups, n) }
+func (p *picker) Grow(n int) { p.groups, p.bars = mem.Resize(p.groups, n), mem.Resize(p.bars, n) }
 
-func (p *picker) Size() int64 { return mem.Size(p.groups) + p.bytes }
+func (p *picker) Size() int64 { return mem.Size(p.groups) + mem.Size(p.bars) + p.bytes }
 
 func (p *picker) Add(groups []uint32, b *batch.Batch, faults []batch.Fault) ([]batch.Fault, error) {
-	p.vectors = b.Pick(p.vectors, p.columns)
-	for row, group := range groups {
-		if p.vectors[0].IsNull(row) && !p.spec.KeepsNulls {
+	p.vectors = b.Pick(p.order.Pack(&p.keys, b, p.vectors), p.columns)
+	for _, row := range p.overTheBar(groups) {
+		if p.vectors[0].IsNull(int(row)) && !p.spec.KeepsNulls {
 			continue
 		}
-		if p.key = p.order.Append(p.key[:0], b, row); p.byValue {
-			p.key = batch.EncodeRow(p.key, p.vectors, row)
+		key, _ := p.keys.Record(int(row))
+		if p.byValue {
+			p.key = batch.EncodeRow(append(p.key[:0], key...), p.vectors, int(row))
+			key = p.key
 		}
-		if g := &p.groups[group]; g.wants(p.key) {
-			p.value = batch.EncodeRow(p.value[:0], p.vectors, row)
-			p.keep(g, pick{p.key, p.value})
+		if p.groups[groups[row]].wants(key) {
+			p.value = batch.EncodeRow(p.value[:0], p.vectors, int(row))
+			p.keep(groups[row], pick{key, p.value})
 		}
 	}
 	return faults, nil
 }
+
+// overTheBar lists the rows that their groups may want, and brings those groups into the cache.
+func (p *picker) overTheBar(groups []uint32) []uint32 {
+	simd.Prefetch(p.bars, groups)
+	p.rows = mem.Resize(p.rows, len(groups))
+	rows, n := p.rows, 0
+	for row, group := range groups {
+		key, _ := p.keys.Record(row)
+		rows[n] = uint32(row)
+		n += batch.Bit(height(key) >= p.bars[group])
+	}
+	touched := p.touched
+	for _, row := range rows[:n] { // these loads wait together
+		if entries := p.groups[groups[row]].entries; len(entries) > 0 {
+			touched += entries[0] + entries[len(entries)-1]
+		}
+	}
+	p.touched = touched
+	return rows[:n]
+}
+
+// height is a key's first eight bytes, inverted: of two keys, the higher comes first.
+func height(key []byte) uint64 { return ^bits.ReverseBytes64(batch.LoadShort(key[:min(len(key), 8)])) }
 
 func (g *picks) wants(key []byte) bool {
 	if g.last == 0 {
@@ -99,14 +131,16 @@ func (g *picks) wants(key []byte) bool {
 	return bytes.Compare(key, last) < 0
 }
 
-func (p *picker) keep(g *picks, entry pick) {
+func (p *picker) keep(group uint32, entry pick) {
+	g := &p.groups[group]
 	before := cap(g.entries)
 	if p.limit == 1 {
 		*g = picks{entries: entry.appendTo(g.entries[:0]), count: 1, last: 1}
+		p.bars[group] = height(entry.key)
 	} else if g.entries, g.count = entry.appendTo(g.entries), g.count+1; g.count >= 2*p.limit {
 		p.spare = p.spare[:0]
 		for _, kept := range p.best(g) {
-			g.last = len(p.spare) + 1
+			g.last, p.bars[group] = len(p.spare)+1, height(kept.key)
 			p.spare = kept.appendTo(p.spare)
 		}
 		g.entries, g.count = append(g.entries[:0], p.spare...), p.limit
@@ -137,7 +171,7 @@ func (p *picker) Merge(src []byte, groups []uint32) ([]byte, error) {
 		for entries, src = batch.DecodeBytes(src); len(entries) > 0; {
 			var entry pick
 			if entry, entries = nextPick(entries); p.groups[group].wants(entry.key) {
-				p.keep(&p.groups[group], entry)
+				p.keep(group, entry)
 			}
 		}
 	}

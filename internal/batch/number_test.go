@@ -62,3 +62,34 @@ func TestIntsArePrintedAsStrconvPrintsThem(t *testing.T) {
 		}
 	}
 }
+
+func TestAColumnPrintsAsItsRowsDo(t *testing.T) {
+	random := rand.New(rand.NewPCG(15, 16))
+	var text Vector
+	for range 4000 {
+		v, digits := NewVector([]Kind{Int, Float}[random.IntN(2)].Type()), 1+random.IntN(18)
+		for range random.IntN(40) {
+			power := int64(math.Pow10(random.IntN(digits + 1)))
+			n := []int64{random.Int64N(power), power, power - 1}[random.IntN(3)]
+			if digits%2 == 1 && random.IntN(2) == 0 {
+				n = -n
+			}
+			switch f := float64(n) / math.Pow10(random.IntN(10)); {
+			case random.IntN(50) == 0:
+				v.AppendNull()
+			case random.IntN(50) == 0:
+				v.AppendWord([]int64{math.MinInt64, math.MaxInt64, 0x7ff << 52, 1}[random.IntN(4)]) // as floats -0, NaN, Inf
+			case v.Type.Kind == Int:
+				v.AppendWord(n)
+			default:
+				v.AppendFloat(math.Nextafter(f, f*float64(1+Bit(random.IntN(8) == 0))))
+			}
+		}
+		v.Print(&text)
+		for i := range v.Len() {
+			if want := v.AppendText(nil, i); string(text.Bytes(i)) != string(want) || text.Len() != v.Len() {
+				t.Fatalf("%s is printed as %q", want, text.Bytes(i))
+			}
+		}
+	}
+}

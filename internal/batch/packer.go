@@ -15,6 +15,7 @@ type Packer struct {
 	data                  []byte
 	starts, keyEnds, ends []int
 	before                []int // ends, before a column that has nulls
+	ordered               []int64
 }
 
 // Plan starts n empty records, with room for the vectors' keys and values. It returns their size, which Open allocates.
@@ -52,21 +53,31 @@ func addRoom(room []int, vectors []*Vector, perByte int) (fixed int) {
 func (p *Packer) AddKey(v *Vector, descending bool) {
 	data, ends, mask := p.data, p.beforeColumn(v), -byte(Bit(descending))
 	switch kind := v.Type.Kind; {
-	case kind == Decimal || kind == Float || kind.InBytes() && descending:
+	case kind == Decimal || kind.InBytes() && descending:
 		for i, end := range ends {
 			ends[i] = len(v.AppendKey(data[:end], i, descending))
 		}
 	case kind.InBytes():
 		addTextKeys(data, ends, v.Spans, v.Data)
-	default:
+	case kind == Float:
+		p.ordered = mem.Resize(p.ordered, len(ends))
 		for i, word := range v.Words[:len(ends)] {
-			head, digits, n := wordKey(word)
-			key := (*[9]byte)(data[ends[i]:])
-			key[0], ends[i] = head^mask, ends[i]+1+n
-			binary.BigEndian.PutUint64(key[1:], digits^uint64(int8(mask)))
+			p.ordered[i] = OrderedWord(word)
 		}
+		addWordKeys(data, ends, p.ordered, mask)
+	default:
+		addWordKeys(data, ends, v.Words, mask)
 	}
 	p.markNulls(v, keyNull^mask)
+}
+
+func addWordKeys(data []byte, ends []int, words []int64, mask byte) {
+	for i, word := range words[:len(ends)] {
+		head, digits, n := wordKey(word)
+		key := (*[9]byte)(data[ends[i] : ends[i]+9])
+		key[0], ends[i] = head^mask, ends[i]+1+n
+		binary.BigEndian.PutUint64(key[1:], digits^uint64(int8(mask)))
+	}
 }
 
 func addTextKeys(data []byte, ends []int, spans []Span, text []byte) {
@@ -74,7 +85,7 @@ func addTextKeys(data []byte, ends []int, spans []Span, text []byte) {
 	for i, span := range spans[:len(ends)] {
 		// Most keys are short. Two words cover those, with no branch on their length.
 		if offset, n := span.Offset(), span.Len(); n < 16 && offset+16 <= len(text) {
-			value, key := (*[16]byte)(text[offset:]), (*[16]byte)(data[ends[i]:])
+			value, key := (*[16]byte)(text[offset:offset+16]), (*[16]byte)(data[ends[i]:ends[i]+16])
 			keep := &firstBytes[n]
 			if escapable(binary.LittleEndian.Uint64(value[:]))&keep[0]|escapable(binary.LittleEndian.Uint64(value[8:]))&keep[1] == 0 {
 				*key = *value
@@ -123,7 +134,7 @@ func (p *Packer) AddLastKey(v *Vector) {
 // EndKeys says that what follows is the values.
 func (p *Packer) EndKeys() { p.keyEnds = append(p.keyEnds[:0], p.ends...) }
 
-// AddValue adds a column in the lossless form.
+// AddValue adds a column in the lossless form, except that words, a float's bits too, take the quicker key form.
 func (p *Packer) AddValue(v *Vector) {
 	data, ends := p.data, p.beforeColumn(v)
 	switch kind := v.Type.Kind; {
@@ -136,9 +147,7 @@ func (p *Packer) AddValue(v *Vector) {
 			ends[i] = len(mem.Append(appendLength(data[:ends[i]], span.Len()), span.In(v.Data)))
 		}
 	default:
-		for i, word := range v.Words[:len(ends)] {
-			ends[i] = len(EncodeWord(data[:ends[i]], word))
-		}
+		addWordKeys(data, ends, v.Words, 0)
 	}
 	p.markNulls(v, encodedNull)
 }

@@ -40,7 +40,7 @@ func randomColumn(t *testing.T, random *rand.Rand, rows int) *Vector {
 	return v
 }
 
-func TestPackedRecordsAreThoseOfSingleRowsAndReadBack(t *testing.T) {
+func TestPackedRecordsHaveTheKeysOfSingleRowsAndReadBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(13, 14))
 	var packer Packer
 	var unpacker Unpacker
@@ -61,16 +61,13 @@ func TestPackedRecordsAreThoseOfSingleRowsAndReadBack(t *testing.T) {
 		}
 		unpacker.Reset()
 		for row := range rows {
-			var key, value []byte
+			var key []byte
 			for i, v := range keys {
 				key = v.AppendKey(key, row, descends(i))
 			}
-			for _, v := range values {
-				value = v.AppendEncoded(value, row)
-			}
 			record, keyLength := packer.Record(row)
-			if !bytes.Equal(record, slices.Concat(key, value)) || keyLength != len(key) {
-				t.Fatalf("got the record %q with a key of %d bytes, want %q and %q", record, keyLength, key, value)
+			if !bytes.Equal(record[:keyLength], key) {
+				t.Fatalf("got the key %q, want %q", record[:keyLength], key)
 			}
 			unpacker.Add(record, keyLength)
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -30,15 +29,12 @@ func (v *Vector) Parse(text *Vector, faults []Fault) []Fault {
 		i = simd.ParseInts(v.Words, text.Spans, text.Data)
 	}
 	for ; i < len(text.Spans); i++ {
-		if v.Type.Kind == Int {
-			if i += simd.ParseIntsOneByOne(v.Words[i:], text.Spans[i:], text.Data); i == len(text.Spans) {
+		if kind := v.Type.Kind; kind == Int || kind == Float {
+			if i += simd.ParsePlain(v.Words[i:], text.Spans[i:], text.Data, kind == Float); i == len(text.Spans) {
 				break
 			}
 		}
 		value := text.Bytes(i)
-		if (v.Type.Kind == Int || v.Type.Kind == Float) && v.parsePlain(i, value) {
-			continue
-		}
 		if len(value) > 0 && (value[0] <= ' ' || value[len(value)-1] <= ' ') {
 			value = bytes.TrimSpace(value)
 		}
@@ -50,18 +46,6 @@ func (v *Vector) Parse(text *Vector, faults []Fault) []Fault {
 		}
 	}
 	return faults
-}
-
-// parsePlain reads an int or a float in its usual spelling. A quotient of two exact floats is rounded as strconv rounds.
-func (v *Vector) parsePlain(i int, value []byte) bool {
-	n, ok := simd.ParsePlain(value)
-	sign := int64(Bit(n.Negative))
-	if v.Type.Kind == Int {
-		v.Words[i] = int64(n.Digits) ^ -sign + sign
-		return ok && n.Divisor == 1
-	}
-	v.Words[i] = int64(math.Float64bits(float64(int64(n.Digits))/float64(int64(n.Divisor)))) | sign<<63
-	return ok && n.Digits <= 1<<53
 }
 
 func (v *Vector) parseValue(i int, value []byte) (err error) {

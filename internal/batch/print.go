@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"github.com/howdah-hadoop/howdah/internal/decimal"
-	"github.com/howdah-hadoop/howdah/internal/mem"
-	"github.com/howdah-hadoop/howdah/internal/simd"
 )
 
 // AppendText appends row i as text: nothing for a null, JSON for a nested value, and for the rest what Parse reads back.
@@ -26,33 +24,6 @@ func (v *Vector) AppendText(dst []byte, i int) []byte {
 	default:
 		return appendWordText(dst, kind, v.Words[i])
 	}
-}
-
-// Print sets text's Spans and Data to what AppendText gives for each row.
-func (v *Vector) Print(text *Vector) {
-	spans, data := mem.Resize(text.Spans, v.Len()), text.Data[:0]
-	for i := 0; i < len(spans); i++ {
-		if v.Type.Kind == Int && uint64(v.Words[i]) < 1e8 {
-			start := len(data)
-			data = mem.Resize(data, start+8*(len(spans)-i))
-			n := simd.SpellInts(spans[i:], data[start:], v.Words[i:])
-			for j := i; start > 0 && j < i+n; j++ {
-				spans[j] += NewSpan(start, 0)
-			}
-			if data, i = data[:start+8*n], i+n; i == len(spans) {
-				break
-			}
-		}
-		start := len(data)
-		data = v.AppendText(data, i)
-		spans[i] = SpanFrom(data, start)
-	}
-	for i, null := range v.Nulls {
-		if null {
-			spans[i] = 0
-		}
-	}
-	text.Spans, text.Data = spans, data
 }
 
 func appendWordText(dst []byte, kind Kind, word int64) []byte {

@@ -42,20 +42,28 @@ func (u *Unpacker) start(v *Vector) []byte {
 func (u *Unpacker) TakeKey(v *Vector, descending bool) {
 	data, mask := u.start(v), -byte(Bit(descending))
 	switch kind := v.Type.Kind; {
-	case kind == Decimal || kind == Float:
+	case kind == Decimal:
 		u.takeEach(v, func(src []byte) []byte { return v.DecodeKey(src, descending) })
 	case kind.InBytes():
 		u.takeTextKeys(v, data, mask)
 	default:
-		for i, at := range u.at {
-			key, n := (*[9]byte)(data[at:]), 0
-			if head := key[0] ^ mask; head != keyNull {
-				v.Words[i], n = keyWord(head, binary.BigEndian.Uint64(key[1:])^uint64(int8(mask)))
-			} else {
-				v.SetNull(i)
-			}
-			u.at[i] = at + 1 + n
+		u.takeWordKeys(v, data, mask)
+		for i := 0; kind == Float && i < len(v.Words); i++ {
+			v.Words[i] = FromOrderedWord(v.Words[i])
 		}
+	}
+}
+
+func (u *Unpacker) takeWordKeys(v *Vector, data []byte, mask byte) {
+	places, words := u.at, v.Words[:len(u.at)]
+	for i, at := range places {
+		key, n := (*[9]byte)(data[at:at+9]), 0
+		if head := key[0] ^ mask; head != keyNull {
+			words[i], n = keyWord(head, binary.BigEndian.Uint64(key[1:])^uint64(int8(mask)))
+		} else {
+			v.SetNull(i)
+		}
+		places[i] = at + 1 + n
 	}
 }
 
@@ -63,7 +71,7 @@ func (u *Unpacker) takeTextKeys(v *Vector, data []byte, mask byte) {
 	for i, at := range u.at {
 		end := at
 		for mask == 0 {
-			special := escapable(binary.LittleEndian.Uint64(data[end:]))
+			special := escapable(binary.LittleEndian.Uint64(data[end : end+8]))
 			if end += bits.TrailingZeros64(special) / 8; special != 0 {
 				break
 			}
@@ -105,26 +113,22 @@ func (u *Unpacker) TakeLastKey(v *Vector) {
 // SkipKeys moves on to the values.
 func (u *Unpacker) SkipKeys() { copy(u.at, u.keyEnds) }
 
-// TakeValue sets v to a column in the lossless form.
+// TakeValue sets v to a column that AddValue added.
 func (u *Unpacker) TakeValue(v *Vector) {
-	data, inBytes := u.start(v), v.Type.Kind.InBytes()
-	if v.Type.Kind == Decimal {
+	switch data, kind := u.start(v), v.Type.Kind; {
+	case kind == Decimal:
 		u.takeEach(v, v.Decode)
-		return
-	}
-	for i, at := range u.at {
-		rest := data[at:]
-		switch {
-		case IsEncodedNull(rest):
-			v.SetNull(i)
-			rest = rest[1:]
-		case inBytes:
-			var text []byte
-			text, rest = DecodeBytes(rest)
-			v.Spans[i] = NewSpan(len(data)-len(rest)-len(text), len(text))
-		default:
-			v.Words[i], rest = DecodeWord(rest)
+	case kind.InBytes():
+		for i, at := range u.at {
+			size, rest := Uvarint(data[at:]) // one more than the length
+			if at = len(data) - len(rest); size == encodedNull {
+				v.SetNull(i)
+				u.at[i] = at
+			} else {
+				v.Spans[i], u.at[i] = NewSpan(at, size-1), at+size-1
+			}
 		}
-		u.at[i] = len(data) - len(rest)
+	default:
+		u.takeWordKeys(v, data, 0)
 	}
 }

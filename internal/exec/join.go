@@ -21,6 +21,7 @@ type joiner struct {
 
 	mutex   sync.Mutex // guards the table while it grows, and unmatched
 	table   *joinTable // nil once it has been spilled
+	foresee sync.Once
 	account *mem.Account
 	spilled *joinPartitions
 	pending []int // the partitions that are the tasks
@@ -69,6 +70,10 @@ func (j *joiner) input(w *worker, port int) stream {
 func (j *joiner) building(w *worker) func(keyedRows) error {
 	var dealer *dealer
 	w.afterAll = append(w.afterAll, func() error { return dealer.flush() })
+	w.afterTask = append(w.afterTask, func() error {
+		j.foresee.Do(func() { j.makeRoom(1.25 * float64(w.needed.Load()) / float64(j.Threads)) })
+		return nil
+	})
 	return func(rows keyedRows) error {
 		if dealer == nil {
 			if added, err := j.addToTable(rows); added || err != nil {
@@ -77,6 +82,17 @@ func (j *joiner) building(w *worker) func(keyedRows) error {
 			dealer = j.spilled.newDealer(j.op.Build)
 		}
 		return dealer.deal(rows)
+	}
+}
+
+// makeRoom grows the table at once to the size that the first tasks suggest, if memory is plentiful. Doubling its
+// way there would copy it, and take twice the fresh pages.
+func (j *joiner) makeRoom(times float64) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	if j.table != nil && float64(j.table.size())*times < float64(j.budget.Limit()/4) && j.budget.IsUnder(1, 4) {
+		j.table.expect(times)
+		j.account.Hold(j.table.size())
 	}
 }
 

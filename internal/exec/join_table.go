@@ -59,6 +59,16 @@ func (t *joinTable) add(rows keyedRows) {
 	}
 }
 
+// expect makes room for some times what the table has.
+func (t *joinTable) expect(times float64) {
+	t.index.Expect(times)
+	for _, c := range t.columns {
+		v := c.values
+		c.codes, v.Words, v.Decimals = mem.Expect(c.codes, times), mem.Expect(v.Words, times), mem.Expect(v.Decimals, times)
+		v.Spans, v.Data = mem.Expect(v.Spans, times), mem.Expect(v.Data, times)
+	}
+}
+
 // size is the memory that the table holds, or will once it is built.
 func (t *joinTable) size() int64 {
 	size := t.index.Size() + mem.Size(t.matched)
@@ -151,6 +161,7 @@ func (c *builtColumn) add(column []*batch.Vector, rows int) {
 func (c *builtColumn) closeDictionary() {
 	if c.numbering != nil {
 		c.numbering.Unpack([]*batch.Vector{c.values}, 0, c.numbering.Len(), new(batch.Unpacker))
+		c.values.Data = slices.Grow(c.values.Data, leastLoad)
 	}
 	c.numbering = nil
 }

@@ -33,6 +33,12 @@ func NewIndex() *Index { return &Index{table: newTable()} }
 // Add appends a row for each key.
 func (x *Index) Add(keys *Keys) { x.addAll(keys) }
 
+// Expect makes room for some times the rows that there are.
+func (x *Index) Expect(times float64) {
+	x.words, x.encoded.Spans, x.encoded.Data = mem.Expect(x.words, times), mem.Expect(x.encoded.Spans, times), mem.Expect(x.encoded.Data, times)
+	x.spans, x.data = x.encoded.Spans, x.encoded.Data
+}
+
 // Size is the memory that the index holds, or will once it is built.
 func (x *Index) Size() int64 {
 	if x.slots == nil && x.direct.ids == nil {

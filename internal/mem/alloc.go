@@ -23,6 +23,9 @@ func Reserve[T any](s []T, extra int) []T {
 	return grown[:copy(grown, s)]
 }
 
+// Expect returns s with room for some times its length, if that is more. Pages that are never used cost nothing.
+func Expect[T any](s []T, times float64) []T { return Reserve(s, int(float64(len(s))*max(times-1, 0))) }
+
 // Resize returns s with n elements, keeping those it has. Those beyond are zero unless s was longer before.
 func Resize[T any](s []T, n int) []T {
 	if n <= cap(s) {

@@ -21,14 +21,13 @@ func ParseDigits(word, length uint64) (value, strays uint64) {
 func ParseInts[S ~uint64](values []int64, spans []S, data []byte) int {
 	all := unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(spans))), len(spans))
 	n := parseFours(values, all, data[:cap(data)])
-	return n + ParseIntsOneByOne(values[n:], spans[n:], data)
+	return n + parseIntsPortable(values[n:], all[n:], data)
 }
 
-// ParseIntsOneByOne is ParseInts without its cost of starting, for when another kind of value is likely to come soon.
-func ParseIntsOneByOne[S ~uint64](values []int64, spans []S, data []byte) int {
+func parseIntsPortable(values []int64, spans []uint64, data []byte) int {
 	data, values = data[:cap(data)], values[:len(spans)]
 	for i, span := range spans {
-		offset, length := int(span>>LengthBits), uint64(span&(1<<LengthBits-1))
+		offset, length := int(span>>LengthBits), span&(1<<LengthBits-1)
 		if length-1 > 7 || offset+8 > len(data) {
 			return i
 		}

@@ -22,7 +22,7 @@ func checkParseInts(t *testing.T, text string) {
 		offset += len(field) + 1
 	}
 	data := slices.Clip([]byte(text))
-	for name, parse := range map[string]func([]int64, []uint64, []byte) int{"native": ParseInts[uint64], "portable": ParseIntsOneByOne[uint64]} {
+	for name, parse := range map[string]func([]int64, []uint64, []byte) int{"native": ParseInts[uint64], "portable": parseIntsPortable} {
 		values := make([]int64, len(spans))
 		if got := values[:parse(values, spans, data)]; !slices.Equal(got, want) {
 			t.Fatalf("%s kernel on %q:\ngot  %v\nwant %v", name, text, got, want)
