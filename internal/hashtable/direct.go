@@ -40,10 +40,9 @@ func newDirect(words []uint64, spread int, roomy bool) direct {
 		}
 		if margin := (most-least)/2 + 1; roomy && spelt {
 			least, most = least-min(margin, least), most+margin
-		} else if roomy && least>>tagShift == (least-margin)>>tagShift && most>>tagShift == (most+margin)>>tagShift {
-			least, most = least-margin, most+margin
-		} else if roomy {
-			continue // the margin would reach into the words of other keys
+		} else if roomy { // the margin stops short of the words that have another tag
+			const untagged = 1<<tagShift - 1
+			least, most = least-min(margin, least&untagged), most+min(margin, ^most&untagged)
 		}
 		return direct{spelt: spelt, first: least, ids: mem.Make[uint32](int(most-least) + 2)}
 	}

@@ -2,6 +2,7 @@ package hashtable
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -80,5 +81,24 @@ func TestIndexOfSerialIDsYieldsLabelsUnlessOneRepeats(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestShuffledIntsFromOneGoIntoADirectArrayAndOthersBesideIt(t *testing.T) {
+	const count = 50_000
+	numbering, v := NewNumbering(), batch.NewVector(batch.Int.Type())
+	for _, n := range rand.New(rand.NewPCG(17, 18)).Perm(count) {
+		v.AppendWord(int64(n + 1))
+	}
+	v.Words = append(v.Words, 0, -1, math.MinInt64, math.MaxInt64)
+	for range 2 {
+		for i, id := range numbering.Number([]*batch.Vector{v}, v.Len()) {
+			if int(id) != i+1 {
+				t.Fatalf("%d has the id %d, want %d", v.Words[i], id, i+1)
+			}
+		}
+	}
+	if numbering.direct.ids == nil {
+		t.Error("the keys are not in a direct array")
 	}
 }
