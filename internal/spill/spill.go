@@ -1,7 +1,7 @@
 // Package spill keeps blocks of bytes on the local disk for operators that run out of memory.
 //
 // Files are private and have no name from the moment that they are made, so even a killed process leaves
-// nothing behind. Blocks are compressed and checksummed.
+// nothing behind. Blocks are checksummed, and compressed where that pays.
 package spill
 
 import (
@@ -74,9 +74,10 @@ func (d *Dir) explain(err error) error {
 
 // File holds blocks. It is safe for concurrent use.
 type File struct {
-	dir  *Dir
-	file *os.File
-	size atomic.Int64
+	dir   *Dir
+	file  *os.File
+	size  atomic.Int64
+	spare atomic.Int64 // bytes that will not be compressed
 }
 
 // Ref says where in its file a block is. It holds no pointer.
@@ -105,7 +106,7 @@ func (f *File) Append(block []byte) (Ref, error) {
 	}
 	buffer := borrow(s2.MaxEncodedLen(len(block)))
 	defer buffers.Put(buffer)
-	stored := s2.EncodeSnappy(*buffer, block)
+	stored := f.compress(*buffer, block)
 	size := int64(len(stored))
 	ref := Ref{offset: f.size.Add(size) - size, stored: uint32(size), plain: uint32(len(block)), checksum: checksum(stored)}
 	if _, err := f.file.WriteAt(stored, ref.offset); err != nil {
@@ -115,17 +116,39 @@ func (f *File) Append(block []byte) (Ref, error) {
 	return ref, nil
 }
 
+// compress returns the block itself unless that saves a quarter of it. Less is not worth the time, so a failure also
+// spares fifteen times its size the attempt.
+func (f *File) compress(buffer, block []byte) []byte {
+	size := int64(len(block))
+	if f.spare.Add(-size) >= 0 {
+		return block
+	}
+	if small := s2.EncodeSnappy(buffer, block); len(small) < len(block)-len(block)/4 {
+		return small
+	}
+	f.spare.Store(15 * size)
+	return block
+}
+
 // Read returns a block, at the start of buf if that has the capacity.
 func (f *File) Read(ref Ref, buf []byte) ([]byte, error) {
-	stored := borrow(int(ref.stored))
-	defer buffers.Put(stored)
-	if _, err := f.file.ReadAt(*stored, ref.offset); err != nil {
+	buf = slices.Grow(buf[:0], ref.Len())[:ref.Len()]
+	stored := buf
+	if ref.stored < ref.plain {
+		compressed := borrow(int(ref.stored))
+		defer buffers.Put(compressed)
+		stored = *compressed
+	}
+	if _, err := f.file.ReadAt(stored, ref.offset); err != nil {
 		return nil, f.dir.explain(err)
 	}
-	if checksum(*stored) != ref.checksum {
+	if checksum(stored) != ref.checksum {
 		return nil, f.dir.explain(errors.New("a block came back with a wrong checksum"))
 	}
-	return s2.Decode(buf[:cap(buf)], *stored)
+	if ref.stored == ref.plain {
+		return buf, nil
+	}
+	return s2.Decode(buf, stored)
 }
 
 // ReadAhead has the disk start on the blocks from first to last, which were appended in turn.

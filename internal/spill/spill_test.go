@@ -2,6 +2,7 @@ package spill
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -67,5 +68,28 @@ func TestMissingDirectoryIsNamed(t *testing.T) {
 	tmp := filepath.Join(t.TempDir(), "absent")
 	if _, err := NewDir(tmp).Create(); err == nil || !strings.Contains(err.Error(), tmp+" (--tmp") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestCompressionPausesForNoiseAndResumes(t *testing.T) {
+	const size = 1000
+	dir, f := create(t, t.TempDir())
+	noise := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	for i := range 40 {
+		block := noise
+		if i > 0 {
+			block = bytes.Repeat([]byte{byte(i)}, size)
+		}
+		ref, err := f.Append(block)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := f.Read(ref, nil); err != nil || !bytes.Equal(got, block) {
+			t.Fatalf("block %d: %d bytes, %v", i, len(got), err)
+		}
+	}
+	if n := dir.Written(); n < 16*size || n > 19*size {
+		t.Errorf("%d bytes written: want 16 blocks as they are, and the rest compressed", n)
 	}
 }
