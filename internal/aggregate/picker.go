@@ -12,6 +12,8 @@ import (
 	"github.com/howdah-hadoop/howdah/internal/simd"
 )
 
+const unlimited = math.MaxInt / 2
+
 // picker keeps each group's values that come first in some order: one for Min, Max, First, Last and Only, some
 // for Top, and all for List and Joined.
 type picker struct {
@@ -28,7 +30,6 @@ type picker struct {
 	bytes int64
 
 	vectors    []*batch.Vector
-	keys       batch.Packer
 	rows       []uint32
 	touched    byte
 	key, value []byte
@@ -70,7 +71,7 @@ func newPicker(s Spec, input batch.Schema, index func(string) int) *picker {
 		order = []batch.SortKey{{Column: s.Args[0], Descending: s.Kind != Min}}
 		p.limit, p.byValue = max(s.Limit, 1), !p.text.Type.KeyIsLossless()
 	case List, Joined, Only:
-		p.limit = math.MaxInt / 2
+		p.limit = unlimited
 	default:
 	}
 	p.order = batch.KeyEncoderBy(index, order)
@@ -82,32 +83,39 @@ func (p *picker) Grow(n int) { p.groups, p.bars = mem.Resize(p.groups, n), mem.R
 func (p *picker) Size() int64 { return mem.Size(p.groups) + mem.Size(p.bars) + p.bytes }
 
 func (p *picker) Add(groups []uint32, b *batch.Batch, faults []batch.Fault) ([]batch.Fault, error) {
-	p.vectors = b.Pick(p.order.Pack(&p.keys, b, p.vectors), p.columns)
-	for _, row := range p.overTheBar(groups) {
-		if p.vectors[0].IsNull(int(row)) && !p.spec.KeepsNulls {
-			continue
+	p.vectors = b.Pick(p.vectors, p.columns)
+	if p.limit == unlimited {
+		for row, group := range groups {
+			p.offer(group, b, row)
 		}
-		key, _ := p.keys.Record(int(row))
-		if p.byValue {
-			p.key = batch.EncodeRow(append(p.key[:0], key...), p.vectors, int(row))
-			key = p.key
-		}
-		if p.groups[groups[row]].wants(key) {
-			p.value = batch.EncodeRow(p.value[:0], p.vectors, int(row))
-			p.keep(groups[row], pick{key, p.value})
-		}
+		return faults, nil
+	}
+	for _, row := range p.overTheBar(groups, b) {
+		p.offer(groups[row], b, int(row))
 	}
 	return faults, nil
 }
 
+func (p *picker) offer(group uint32, b *batch.Batch, row int) {
+	if p.vectors[0].IsNull(row) && !p.spec.KeepsNulls {
+		return
+	}
+	if p.key = p.order.Append(p.key[:0], b, row); p.byValue {
+		p.key = batch.EncodeRow(p.key, p.vectors, row)
+	}
+	if p.groups[group].wants(p.key) {
+		p.value = batch.EncodeRow(p.value[:0], p.vectors, row)
+		p.keep(group, pick{p.key, p.value})
+	}
+}
+
 // overTheBar lists the rows that their groups may want, and brings those groups into the cache.
-func (p *picker) overTheBar(groups []uint32) []uint32 {
+func (p *picker) overTheBar(groups []uint32, b *batch.Batch) []uint32 {
 	simd.Prefetch(p.bars, groups)
 	p.rows = mem.Resize(p.rows, len(groups))
-	rows, n := p.rows, 0
+	rows, key, n := p.rows, p.key, 0
 	for row, group := range groups {
-		key, _ := p.keys.Record(row)
-		rows[n] = uint32(row)
+		key, rows[n] = p.order.Append(key[:0], b, row), uint32(row)
 		n += batch.Bit(height(key) >= p.bars[group])
 	}
 	touched := p.touched
@@ -116,7 +124,7 @@ func (p *picker) overTheBar(groups []uint32) []uint32 {
 			touched += entries[0] + entries[len(entries)-1]
 		}
 	}
-	p.touched = touched
+	p.key, p.touched = key, touched
 	return rows[:n]
 }
 

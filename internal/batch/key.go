@@ -224,14 +224,3 @@ func (e KeyEncoder) Append(dst []byte, b *Batch, row int) []byte {
 	}
 	return dst
 }
-
-// Pack makes p's records the keys of all rows. vectors is working space, and is returned.
-func (e KeyEncoder) Pack(p *Packer, b *Batch, vectors []*Vector) []*Vector {
-	vectors = b.Pick(vectors, e.indexes)
-	p.Open(p.Plan(b.Len, vectors, nil))
-	for i, v := range vectors {
-		p.AddKey(v, e.keys[i].Descending)
-	}
-	p.EndKeys()
-	return vectors
-}

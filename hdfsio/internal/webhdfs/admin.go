@@ -32,7 +32,6 @@ func (w *FS) Chtimes(ctx context.Context, name string, accessed, modified time.T
 	return w.call(ctx, "chtimes", r, nil)
 }
 
-// rwx spells three bits of permission.
 // Access implements vfs.Attributes.
 func (w *FS) Access(ctx context.Context, name string, want fs.FileMode) error {
 	return w.call(ctx, "access", get("CHECKACCESS", name, "fsaction", vfs.RWX(want)), nil)
