@@ -165,7 +165,8 @@ func (r *localRun) phase(ctx context.Context, name string, tasks int, read func(
 		defer progress.Start(r.Err, name, read)()
 	}
 	workers := cmp.Or(r.threads, runtime.GOMAXPROCS(0))
-	if writesParts := name == "reduce" || r.reducerCount == 0; writesParts && r.result == nil {
+	writesParts := name == "reduce" || r.reducerCount == 0
+	if writesParts && r.result == nil {
 		workers = 1 // the parts follow each other on standard output
 	}
 	var started atomic.Int64
@@ -180,6 +181,9 @@ func (r *localRun) phase(ctx context.Context, name string, tasks int, read func(
 				if err := run(w, ctx, i); err != nil {
 					return fmt.Errorf("%s task %d: %w", name, i, err)
 				}
+			}
+			if writesParts {
+				return nil // it has added nothing to the sort, which others may be reading
 			}
 			return w.sorted.Close()
 		})
