@@ -183,7 +183,7 @@ func (g *grouper) reader(w *worker, emit stream) func(int) error {
 	}
 	m := &merger{
 		grouper: g, ctx: w.ctx, account: g.budget.Account(), merged: g.newGroups(g.op, g.rows),
-		out: batch.New(columns), emit: picking(columns, g.node.Schema, emit), reject: w.rejectAt(g.site),
+		columns: columns, out: batch.New(columns), emit: picking(columns, g.node.Schema, emit), reject: w.rejectAt(g.site),
 	}
 	return func(task int) error { return m.merge(g.store, g.partitions[task], 2) }
 }

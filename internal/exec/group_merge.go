@@ -26,6 +26,7 @@ type merger struct {
 	ctx     context.Context
 	account *mem.Account
 	merged  *groups
+	columns batch.Schema // of out
 	out     *batch.Batch
 	space   batch.Unpacker
 	emit    stream
@@ -140,13 +141,9 @@ func (m *merger) yield(from, to int) error {
 	if err != nil {
 		return err
 	}
-	good := &batch.Batch{Len: len(rows)}
-	for _, v := range m.out.Vectors {
-		kept := batch.NewVector(v.Type)
-		kept.Gather(v, rows)
-		good.Vectors = append(good.Vectors, kept)
-	}
-	return m.emit(good)
+	good := newAssembly(m.columns)
+	good.take(good.routes(m.columns, m.columns.Names()), m.out, rows)
+	return m.emit(&good.Batch)
 }
 
 func (m *merger) blame(fault batch.Fault) *batch.BadRow {
