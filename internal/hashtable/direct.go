@@ -38,9 +38,7 @@ func newDirect(words []uint64, spread int, roomy bool) direct {
 		if !ok {
 			continue
 		}
-		if margin := (most-least)/2 + 1; roomy && spelt {
-			least, most = least-min(margin, least), most+margin
-		} else if roomy { // the margin stops short of the words that have another tag
+		if margin := (most-least)/2 + 1; roomy { // the margin stops short of the words that have another tag
 			const untagged = 1<<tagShift - 1
 			least, most = least-min(margin, least&untagged), most+min(margin, ^most&untagged)
 		}
